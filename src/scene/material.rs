@@ -1,0 +1,28 @@
+//! How a surface looks.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::texture::Texture;
+
+/// What one source (the flags, a mesh file, a lighting model) says about a surface.
+/// `None` leaves the value to the next source. Colours are linear.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Material {
+    /// The tint that multiplies the texture and the vertex colour.
+    pub albedo: Option<Vec3>,
+    /// Light that the surface gives off by itself.
+    pub emission: Option<Vec3>,
+    /// The colour of the highlight.
+    pub specular: Option<Vec3>,
+    /// The Phong and Blinn-Phong exponent, 0 or more.
+    pub shininess: Option<f32>,
+    /// The GGX roughness, from 0 to 1.
+    pub roughness: Option<f32>,
+    /// The colour texture. Parts that share an image share the `Arc`.
+    pub texture: Option<Arc<Texture>>,
+    /// Maps that we do not draw and that no vertex could carry: "normal", "bump", "specular" or
+    /// "roughness".
+    pub detail_maps: Vec<&'static str>,
+}
