@@ -1,13 +1,71 @@
 //! Orders a mesh so that the GPU shades each vertex as few times as it can.
 
+use foldhash::{HashMap, HashMapExt};
+use glam::Vec3;
+use rayon::prelude::*;
+
 use super::mesh::Mesh;
 
-/// Reorders triangles for the post-transform cache, then vertices into order of first use.
+/// The most triangles that are ordered together. A patch this size fits the CPU's cache, and only
+/// about one vertex in a hundred lies on its border and is shaded again for the next patch.
+const PATCH_TRIANGLES: usize = 1 << 16;
+
+/// Reorders each part's triangles for the post-transform cache, then the vertices into order of
+/// first use. The result does not depend on the number of threads.
 pub fn optimize(mesh: &mut Mesh) {
-    for part in &mesh.parts {
-        let indices = &mut mesh.indices[part.indices.start as usize..part.indices.end as usize];
-        meshopt::optimize_vertex_cache_in_place(indices, mesh.positions.len());
+    let (mut rest, _) = mesh.indices.as_chunks_mut::<3>();
+    let parts: Vec<&mut [[u32; 3]]> = mesh
+        .parts
+        .iter()
+        .map(|part| {
+            rest.split_off_mut(..part.indices.len() / 3)
+                .expect("the parts cover the indices in order")
+        })
+        .collect();
+    parts
+        .into_par_iter()
+        .for_each(|triangles| order_triangles(triangles, &mesh.positions));
+    order_vertices(mesh);
+}
+
+/// Halves the triangles in space until each half is a patch, so that neighbours stay together
+/// however the file listed them.
+fn order_triangles(triangles: &mut [[u32; 3]], positions: &[Vec3]) {
+    if triangles.len() <= PATCH_TRIANGLES {
+        return order_patch(triangles.as_flattened_mut());
     }
+    let place = |triangle: &[u32; 3]| positions[triangle[0] as usize];
+    // A sample is enough to find the longest side.
+    let sample = triangles.iter().step_by(61).map(place);
+    let extent = sample.clone().fold(Vec3::MIN, Vec3::max) - sample.fold(Vec3::MAX, Vec3::min);
+    let axis = extent.max_position();
+
+    let middle = triangles.len() / 2;
+    triangles.select_nth_unstable_by(middle, |a, b| place(a)[axis].total_cmp(&place(b)[axis]));
+    let (low, high) = triangles.split_at_mut(middle);
+    rayon::join(
+        || order_triangles(low, positions),
+        || order_triangles(high, positions),
+    );
+}
+
+/// meshopt's time grows with the highest index, so the patch's vertices are numbered from 0 for it.
+fn order_patch(indices: &mut [u32]) {
+    let mut local_index = HashMap::with_capacity(indices.len() / 4);
+    let mut mesh_index = Vec::new();
+    for index in indices.iter_mut() {
+        *index = *local_index.entry(*index).or_insert_with(|| {
+            mesh_index.push(*index);
+            mesh_index.len() as u32 - 1
+        });
+    }
+    meshopt::optimize_vertex_cache_in_place(indices, mesh_index.len());
+    for index in indices {
+        *index = mesh_index[*index as usize];
+    }
+}
+
+fn order_vertices(mesh: &mut Mesh) {
     let mut new_index = vec![u32::MAX; mesh.positions.len()];
     let mut first_used: Vec<u32> = Vec::with_capacity(new_index.len());
     for index in &mut mesh.indices {
@@ -24,8 +82,8 @@ pub fn optimize(mesh: &mut Mesh) {
     gather(&mut mesh.colors, &first_used);
 }
 
-fn gather<T: Copy>(stream: &mut Vec<T>, order: &[u32]) {
+fn gather<T: Copy + Send + Sync>(stream: &mut Vec<T>, order: &[u32]) {
     if !stream.is_empty() {
-        *stream = order.iter().map(|&old| stream[old as usize]).collect();
+        *stream = order.par_iter().map(|&old| stream[old as usize]).collect();
     }
 }

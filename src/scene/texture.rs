@@ -1,9 +1,13 @@
 //! Colour images that a material samples.
 
+use std::io::Cursor;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use image::RgbaImage;
+use anyhow::{Context, Result, ensure};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage};
+
+use super::file;
+use super::limits::MAX_SIDE;
 
 /// What a texture shows outside the coordinates 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,11 +31,41 @@ pub struct Texture {
 }
 
 impl Texture {
-    /// Reads a PNG or JPEG file.
+    /// Reads a PNG or JPEG file, whatever its extension says.
     pub fn load(path: &Path) -> Result<Self> {
-        let image = image::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        file::read(path)
+            .and_then(|bytes| Self::decode(&bytes))
+            .with_context(|| format!("cannot read the image {}", path.display()))
+    }
+
+    /// Decodes a PNG or JPEG image of any colour type and depth.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let format = image::guess_format(bytes)
+            .ok()
+            .filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg))
+            .context("it is not a PNG or JPEG image")?;
+        // The library's default of 512 MiB would refuse our largest image, at 8 bytes a pixel.
+        let mut limits = Limits::no_limits();
+        limits.max_alloc = Some(8 * u64::from(MAX_SIDE).pow(2));
+        let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+        reader.limits(limits);
+
+        let decoder = reader.into_decoder()?;
+        let (width, height) = decoder.dimensions();
+        ensure!(
+            width.max(height) <= MAX_SIDE,
+            "{width}x{height} is past the limit of 16,384 pixels a side"
+        );
+        // Neither format can describe more pixels than this in a byte: deflate packs 1,032 to 1,
+        // and a pixel takes at least a bit.
+        const MAX_PIXELS_PER_BYTE: u64 = 1032 * 8;
+        ensure!(
+            u64::from(width) * u64::from(height) <= bytes.len() as u64 * MAX_PIXELS_PER_BYTE,
+            "it is cut short: {} bytes cannot hold {width}x{height} pixels",
+            bytes.len()
+        );
         Ok(Self {
-            image: image.into_rgba8(),
+            image: DynamicImage::from_decoder(decoder)?.into_rgba8(),
             wrap: Default::default(),
         })
     }

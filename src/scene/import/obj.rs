@@ -1,0 +1,222 @@
+//! Wavefront OBJ.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use glam::{Vec2, Vec3};
+
+use super::mtl;
+use super::notes::Notes;
+use super::raw::{Corner, NONE, RawMesh};
+use super::surface::decode_colors;
+use super::text::{self, Words};
+use crate::scene::file;
+
+/// Reads an OBJ file and the MTL files that it names.
+pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
+    let mut reader = Reader::default();
+    let mut continued = Vec::new();
+    let source = text::decoded(file::open(path)?);
+    text::for_each_line(source, |line, number| {
+        reader.line = number;
+        match line.trim_ascii_end().strip_suffix(b"\\") {
+            // A comment or a name may end in a Windows folder; only geometry goes on.
+            Some(start) if !continued.is_empty() || is_geometry(start) => {
+                continued.extend(start);
+                continued.push(b' ');
+                Ok(())
+            }
+            _ if continued.is_empty() => reader.statement(Words(line), notes),
+            _ => {
+                continued.extend(line);
+                reader.statement(Words(&std::mem::take(&mut continued)), notes)
+            }
+        }
+    })?;
+    ensure!(continued.is_empty(), "the file ends inside a statement");
+
+    let mut mesh = reader.mesh;
+    let [positions, uvs, normals] = reader.highest;
+    positions.check("vertex", mesh.positions.values.len())?;
+    uvs.check("texture coordinate", mesh.uvs.values.len())?;
+    normals.check("normal", mesh.normals.values.len())?;
+    if !mesh.colors.values.is_empty() {
+        decode_colors(&mut mesh.colors.values);
+        mesh.colors.indices = mesh.positions.indices.clone();
+    }
+    mesh.materials = mtl::materials(path, &reader.libraries, &reader.materials, notes);
+    Ok(mesh)
+}
+
+fn is_geometry(line: &[u8]) -> bool {
+    let keyword = Words(line).next();
+    !matches!(keyword, None | Some(b"o" | b"g" | b"usemtl" | b"mtllib")) && !line.contains(&b'#')
+}
+
+#[derive(Default)]
+struct Reader {
+    mesh: RawMesh,
+    line: usize,
+    /// For positions, texture coordinates and normals.
+    highest: [HighestIndex; 3],
+    libraries: Vec<String>,
+    /// The number of each material name, from 1. Faces before any `usemtl` have material 0.
+    materials: HashMap<String, u32>,
+    material: u32,
+    face: Vec<Corner>,
+}
+
+impl Reader {
+    fn statement(&mut self, mut words: Words, notes: &mut Notes) -> Result<()> {
+        match words.next().unwrap_or_default() {
+            b"v" => self.vertex(words)?,
+            b"vn" => self.mesh.normals.values.push(words.normal().as_vec3()),
+            b"vt" => {
+                let u = words.number()?;
+                let v = if words.has_more() {
+                    words.number()?
+                } else {
+                    0.0
+                };
+                self.mesh.uvs.add(Vec2::new(u as f32, (1.0 - v) as f32));
+            }
+            b"f" => self.face(words)?,
+            b"usemtl" => {
+                let next = self.materials.len() as u32 + 1;
+                self.material = *self.materials.entry(words.name()).or_insert(next);
+            }
+            b"mtllib" => self.libraries.push(words.name()),
+            b"p" => notes.not_drawn("points"),
+            b"l" => notes.not_drawn("lines"),
+            b"curv" | b"surf" => notes.not_drawn("free-form curves and surfaces"),
+            // Groups, smoothing groups and exporters' own statements do not change the picture.
+            keyword if keyword.is_ascii() => {}
+            keyword => bail!("{} is not an OBJ statement", text::quoted(keyword)),
+        }
+        Ok(())
+    }
+
+    /// `v x y z`, then perhaps a weight, or a colour.
+    fn vertex(&mut self, mut words: Words) -> Result<()> {
+        let index = self.mesh.add_position(words.vector()?)?;
+        if words.clone().count() >= 3 {
+            let colors = &mut self.mesh.colors.values;
+            // A colour that is not finite counts as missing.
+            colors.resize(index as usize, Vec3::NAN);
+            colors.push(words.vector()?.as_vec3());
+        }
+        Ok(())
+    }
+
+    fn face(&mut self, mut words: Words) -> Result<()> {
+        self.face.clear();
+        while words.has_more() {
+            let corner = self.corner(&mut words)?;
+            self.face.push(corner);
+        }
+        ensure!(self.face.len() >= 3, "a face has fewer than 3 corners");
+        self.mesh.add_face(&self.face, self.material)
+    }
+
+    /// `v`, `v/vt`, `v//vn` or `v/vt/vn`.
+    fn corner(&mut self, words: &mut Words) -> Result<Corner> {
+        let counts = [
+            self.mesh.positions.values.len(),
+            self.mesh.uvs.values.len(),
+            self.mesh.normals.values.len(),
+        ];
+        let mut indices = [NONE; 3];
+        let mut rest = words.0;
+        for slot in 0..3 {
+            match take_integer(&mut rest) {
+                // Some exporters write 0 for a texture coordinate or normal that is not there.
+                Some(0) if slot > 0 => {}
+                Some(written) => {
+                    indices[slot] = resolve(written, counts[slot])?;
+                    self.highest[slot].raise(indices[slot], self.line);
+                }
+                None => {}
+            }
+            let Some(after) = rest.strip_prefix(b"/") else {
+                break;
+            };
+            rest = after;
+        }
+        let [position, uv, normal] = indices;
+        if position == NONE || !text::ends_word(rest) {
+            return Err(words.unexpected("a face corner such as 1 or 1/2/3"));
+        }
+        words.0 = rest;
+        Ok(Corner {
+            uv,
+            normal,
+            ..Corner::at(position)
+        })
+    }
+}
+
+/// Takes a signed whole number from the front of the text, if one is there.
+#[inline]
+fn take_integer(text: &mut &[u8]) -> Option<i64> {
+    let (sign, digits) = match *text {
+        [b'-', digits @ ..] => (-1, digits),
+        [b'+', digits @ ..] | digits => (1, digits),
+    };
+    let mut value = 0;
+    let mut length = 0;
+    // Eighteen digits cannot overflow.
+    while length < 18
+        && let Some(digit @ b'0'..=b'9') = digits.get(length)
+    {
+        value = value * 10 + i64::from(digit - b'0');
+        length += 1;
+    }
+    (length > 0).then(|| {
+        *text = &digits[length..];
+        sign * value
+    })
+}
+
+/// Indices count from 1, or back from the latest of the `count` values so far.
+#[inline]
+fn resolve(written: i64, count: usize) -> Result<u32> {
+    let index = if written < 0 {
+        count as i64 + written
+    } else {
+        written - 1
+    };
+    ensure!(
+        (0..i64::from(NONE)).contains(&index),
+        "index {written} is out of range: indices count from 1, and {count} values precede it"
+    );
+    Ok(index as u32)
+}
+
+/// A face may come before its vertices, so the highest index is checked at the end of the file.
+#[derive(Clone, Copy, Default)]
+struct HighestIndex {
+    counted_from_one: u32,
+    line: usize,
+}
+
+impl HighestIndex {
+    fn raise(&mut self, index: u32, line: usize) {
+        if index >= self.counted_from_one {
+            *self = Self {
+                counted_from_one: index + 1,
+                line,
+            };
+        }
+    }
+
+    fn check(self, what: &str, count: usize) -> Result<()> {
+        ensure!(
+            self.counted_from_one as usize <= count,
+            "line {}: {what} index {} is out of range: the file has {count}",
+            self.line,
+            self.counted_from_one
+        );
+        Ok(())
+    }
+}

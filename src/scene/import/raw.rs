@@ -1,0 +1,166 @@
+//! A mesh as its file states it: what every reader fills in.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use glam::{Affine2, DVec3, Vec2, Vec3};
+
+use crate::scene::limits::check_triangles;
+use crate::scene::material::Material;
+
+/// The index of a value that the file does not give.
+pub const NONE: u32 = u32::MAX;
+
+/// One corner of a face: an index into each list of values, or [`NONE`].
+#[derive(Clone, Copy)]
+pub struct Corner {
+    pub position: u32,
+    pub normal: u32,
+    pub uv: u32,
+    pub color: u32,
+}
+
+impl Corner {
+    /// A corner with a position and nothing else.
+    pub fn at(position: u32) -> Self {
+        Self {
+            position,
+            normal: NONE,
+            uv: NONE,
+            color: NONE,
+        }
+    }
+}
+
+/// A value that corners may have.
+#[derive(Default)]
+pub struct Attribute<T> {
+    pub values: Vec<T>,
+    /// An index into `values` for each corner, or empty (and so free) while no corner has one.
+    pub indices: Vec<u32>,
+}
+
+impl<T: Copy> Attribute<T> {
+    /// Adds a value and returns its index.
+    pub fn add(&mut self, value: T) -> u32 {
+        self.values.push(value);
+        self.values.len() as u32 - 1
+    }
+
+    /// The value at a corner, if it has one.
+    #[inline]
+    pub fn at(&self, corner: usize) -> Option<T> {
+        let index = *self.indices.get(corner)?;
+        self.values.get(index as usize).copied()
+    }
+
+    #[inline]
+    fn push_triangle(&mut self, first_corner: usize, indices: [u32; 3]) {
+        if !self.indices.is_empty() || indices != [NONE; 3] {
+            self.indices.resize(first_corner, NONE);
+            self.indices.extend(indices);
+        }
+    }
+}
+
+/// A material, with what the file says about how to apply it.
+#[derive(Clone, Default)]
+pub struct RawMaterial {
+    pub material: Material,
+    /// Whether the file asks for back faces to be culled.
+    pub single_sided: bool,
+    /// Moves texture coordinates to where the texture is sampled.
+    pub uv_transform: Affine2,
+}
+
+/// Triangles whose corners index each attribute apart. Triangle `t` has corners `3t..3t + 3`.
+///
+/// A reader leaves every position finite, and every position and material index in range.
+#[derive(Default)]
+pub struct RawMesh {
+    /// Doubles, because a surveyed model may lie millions of units from its origin.
+    pub positions: Attribute<DVec3>,
+    /// Of any length. One that is zero or not finite counts as missing.
+    pub normals: Attribute<Vec3>,
+    /// With V pointing down the image.
+    pub uvs: Attribute<Vec2>,
+    /// Linear.
+    pub colors: Attribute<Vec3>,
+    pub materials: Vec<RawMaterial>,
+    /// An index into `materials` for each triangle.
+    pub triangle_materials: Vec<u32>,
+    /// The runs of triangles that are fans over one face, which may yet prove concave.
+    pub fans: Vec<Range<u32>>,
+}
+
+impl RawMesh {
+    pub fn triangle_count(&self) -> usize {
+        self.triangle_materials.len()
+    }
+
+    /// Adds a face as a fan of triangles. Fewer than three corners add nothing.
+    pub fn add_face(&mut self, corners: &[Corner], material: u32) -> Result<()> {
+        let first = self.triangle_count();
+        let end = first + corners.len().saturating_sub(2);
+        check_triangles(end as u64)?;
+        for last in 2..corners.len() {
+            let triangle = [corners[0], corners[last - 1], corners[last]];
+            let at = self.positions.indices.len();
+            self.positions.indices.extend(triangle.map(|c| c.position));
+            self.normals.push_triangle(at, triangle.map(|c| c.normal));
+            self.uvs.push_triangle(at, triangle.map(|c| c.uv));
+            self.colors.push_triangle(at, triangle.map(|c| c.color));
+            self.triangle_materials.push(material);
+        }
+        if corners.len() > 3 {
+            self.fans.push(first as u32..end as u32);
+        }
+        Ok(())
+    }
+
+    /// Adds a position and returns its index.
+    pub fn add_position(&mut self, position: DVec3) -> Result<u32> {
+        ensure!(
+            position.is_finite(),
+            "a coordinate is not finite: {position}"
+        );
+        Ok(self.positions.add(position))
+    }
+
+    /// The position indices of each triangle.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        self.positions.indices.as_chunks().0
+    }
+
+    /// The positions of a triangle's corners.
+    #[inline]
+    pub fn triangle(&self, triangle: usize) -> [DVec3; 3] {
+        self.triangles()[triangle].map(|index| self.positions.values[index as usize])
+    }
+
+    /// Points out of a triangle's front, and is twice its area long.
+    #[inline]
+    pub fn area_vector(&self, triangle: usize) -> DVec3 {
+        let [a, b, c] = self.triangle(triangle);
+        (b - a).cross(c - a)
+    }
+
+    /// The index lists that are in use, for moving corners about with all that they carry.
+    pub fn index_lists(&mut self) -> impl Iterator<Item = &mut Vec<u32>> {
+        [
+            &mut self.positions.indices,
+            &mut self.normals.indices,
+            &mut self.uvs.indices,
+            &mut self.colors.indices,
+        ]
+        .into_iter()
+        .filter(|list| !list.is_empty())
+    }
+
+    /// Reverses a triangle's winding.
+    pub fn flip(&mut self, triangle: usize) {
+        for list in self.index_lists() {
+            list.swap(3 * triangle + 1, 3 * triangle + 2);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Lines, words and numbers of the text formats.
+//!
+//! Text is read a block at a time, because it is several times the size of the mesh it describes.
+//! It stays as bytes: keywords and numbers are ASCII, so a comment's encoding never matters.
+
+use std::io::Read;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use glam::DVec3;
+
+const BLOCK_BYTES: u64 = 1 << 18;
+const MAX_LINE_BYTES: usize = 64 << 20;
+
+/// Drops a byte-order mark, and turns UTF-16 into UTF-8.
+pub fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(source)
+}
+
+/// Visits each line with its number, and adds that number to any error. LF, CRLF and CR end a line.
+pub fn for_each_line(
+    mut source: impl Read,
+    mut visit: impl FnMut(&[u8], usize) -> Result<()>,
+) -> Result<()> {
+    let mut buffer = Vec::new();
+    let mut number = 1;
+    let mut after_cr = false;
+    loop {
+        let searched = buffer.len();
+        let at_end = source.by_ref().take(BLOCK_BYTES).read_to_end(&mut buffer)? == 0;
+        if at_end {
+            buffer.push(b'\n');
+        }
+        let mut start = 0;
+        for found in memchr::memchr2_iter(b'\n', b'\r', &buffer[searched..]) {
+            let end = searched + found;
+            let completes_crlf = after_cr && start == end && buffer[end] == b'\n';
+            if !completes_crlf {
+                visit(&buffer[start..end], number).with_context(|| format!("line {number}"))?;
+                number += 1;
+            }
+            after_cr = buffer[end] == b'\r';
+            start = end + 1;
+        }
+        if at_end {
+            return Ok(());
+        }
+        buffer.drain(..start);
+        ensure!(
+            buffer.len() <= MAX_LINE_BYTES,
+            "line {number} is past the limit of 64 MiB a line"
+        );
+    }
+}
+
+/// The words of a line, up to one that starts a `#` comment.
+#[derive(Clone)]
+pub struct Words<'a>(pub &'a [u8]);
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        if !self.has_more() {
+            return None;
+        }
+        let length = self.0.iter().position(|&byte| is_blank(byte));
+        self.0.split_off(..length.unwrap_or(self.0.len()))
+    }
+}
+
+impl Words<'_> {
+    /// Moves to the next word, and says whether there is one.
+    #[inline]
+    pub fn has_more(&mut self) -> bool {
+        while let [first, rest @ ..] = self.0 {
+            if !is_blank(*first) {
+                return *first != b'#';
+            }
+            self.0 = rest;
+        }
+        false
+    }
+
+    /// Takes the next word as a number.
+    #[inline]
+    pub fn number(&mut self) -> Result<f64> {
+        ensure!(self.has_more(), "a number is missing");
+        // Parsing finds the end of the word too, which saves a pass over most of the file.
+        match fast_float2::parse_partial(self.0) {
+            Ok((number, length)) if ends_word(&self.0[length..]) => {
+                self.0 = &self.0[length..];
+                Ok(number)
+            }
+            _ => Err(self.unexpected("a number")),
+        }
+    }
+
+    /// Takes the next three words as a vector.
+    #[inline]
+    pub fn vector(&mut self) -> Result<DVec3> {
+        Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
+    }
+
+    /// Takes the next three words as a normal. Exporters spell a degenerate face's normal in many
+    /// ways (`-nan(ind)`, `1.#QNAN`), and all of them give zero, which counts as missing.
+    pub fn normal(&mut self) -> DVec3 {
+        self.vector().unwrap_or_default()
+    }
+
+    /// The rest of the line as a name, which may hold spaces and be in quotes.
+    pub fn name(&self) -> String {
+        // A `#` is part of a name (`Material #25`) unless it stands alone.
+        let end = memchr::memmem::find(self.0, b" # ").unwrap_or(self.0.len());
+        let name = String::from_utf8_lossy(&self.0[..end]);
+        name.trim().trim_matches('"').to_owned()
+    }
+
+    /// The error for a next word that is not what the format calls for.
+    #[cold]
+    pub fn unexpected(&self, expected: &str) -> anyhow::Error {
+        let word = self.clone().next().unwrap_or_default();
+        anyhow!("expected {expected}, found {}", quoted(word))
+    }
+}
+
+/// Whether a word ends where `rest` starts.
+#[inline]
+pub fn ends_word(rest: &[u8]) -> bool {
+    match rest {
+        // Microsoft's C library prints infinity as `1.#INF`, which is not 1 and a comment.
+        [b'#', b'I' | b'Q', b'N', ..] => false,
+        [next, ..] => is_blank(*next) || *next == b'#',
+        [] => true,
+    }
+}
+
+/// The start of a word, safe to print.
+pub fn quoted(word: &[u8]) -> String {
+    format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(40)]))
+}
+
+#[inline]
+fn is_blank(byte: u8) -> bool {
+    byte <= b' '
+}
