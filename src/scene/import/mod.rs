@@ -5,10 +5,14 @@
 
 mod companion;
 mod finish;
+mod gltf;
 mod mtl;
 mod notes;
 mod obj;
+mod ply;
 mod raw;
+mod scalar;
+mod stl;
 mod surface;
 mod text;
 
@@ -43,6 +47,9 @@ fn read(path: &Path) -> Result<Imported> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let raw = match extension.to_str() {
         Some("obj") => obj::read(path, &mut notes)?,
+        Some("gltf" | "glb") => gltf::read(path, &mut notes)?,
+        Some("ply") => ply::read(path, &mut notes)?,
+        Some("stl") => stl::read(path)?,
         _ => bail!(
             "unknown format: the known ones are .{}",
             EXTENSIONS.join(", .")

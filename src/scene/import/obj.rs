@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use super::mtl;
 use super::notes::Notes;
-use super::raw::{Corner, NONE, RawMesh};
+use super::raw::{Corner, NONE, RawMesh, uv_from_v_up};
 use super::surface::decode_colors;
 use super::text::{self, Words};
 use crate::scene::file;
@@ -79,7 +79,7 @@ impl Reader {
                 } else {
                     0.0
                 };
-                self.mesh.uvs.add(Vec2::new(u as f32, (1.0 - v) as f32));
+                self.mesh.uvs.add(uv_from_v_up(u, v));
             }
             b"f" => self.face(words)?,
             b"usemtl" => {

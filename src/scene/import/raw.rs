@@ -118,13 +118,18 @@ impl RawMesh {
         Ok(())
     }
 
+    /// Adds a strip, in which each corner makes a triangle with the two before it.
+    pub fn add_strip(&mut self, corners: &[Corner], material: u32) -> Result<()> {
+        for (count, &[a, b, c]) in corners.array_windows().enumerate() {
+            let triangle = if count % 2 == 0 { [a, b, c] } else { [b, a, c] };
+            self.add_face(&triangle, material)?;
+        }
+        Ok(())
+    }
+
     /// Adds a position and returns its index.
     pub fn add_position(&mut self, position: DVec3) -> Result<u32> {
-        ensure!(
-            position.is_finite(),
-            "a coordinate is not finite: {position}"
-        );
-        Ok(self.positions.add(position))
+        Ok(self.positions.add(finite(position)?))
     }
 
     /// The position indices of each triangle.
@@ -163,4 +168,19 @@ impl RawMesh {
             list.swap(3 * triangle + 1, 3 * triangle + 2);
         }
     }
+}
+
+/// Refuses a position that is not finite.
+#[inline]
+pub fn finite(position: DVec3) -> Result<DVec3> {
+    ensure!(
+        position.is_finite(),
+        "a coordinate is not finite: {position}"
+    );
+    Ok(position)
+}
+
+/// Converts texture coordinates that start at an image's bottom left corner.
+pub fn uv_from_v_up(u: f64, v: f64) -> Vec2 {
+    Vec2::new(u as f32, (1.0 - v) as f32)
 }

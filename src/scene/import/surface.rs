@@ -1,6 +1,7 @@
 //! Converts between the ways that formats describe a surface.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 /// The Blinn-Phong exponent whose highlight is as wide as GGX's at this roughness: 2/α² − 2, with
 /// α = roughness² (Walter et al. 2007). The ends are clamped, where the highlight would cover the
@@ -15,7 +16,7 @@ pub fn roughness_from_shininess(shininess: f32) -> f32 {
 }
 
 /// Decodes an sRGB colour whose channels run from 0 to 1.
-pub fn linear_from_srgb(color: Vec3) -> Vec3 {
+fn linear_from_srgb(color: Vec3) -> Vec3 {
     color.map(|channel| match channel {
         ..=0.04045 => channel.max(0.0) / 12.92,
         _ => ((channel.min(1.0) + 0.055) / 1.055).powf(2.4),
@@ -27,7 +28,8 @@ pub fn decode_colors(colors: &mut [Vec3]) {
     // Rounding leaves some exporters' white a little over 1.
     let bytes = colors.iter().any(|color| color.max_element() >= 2.0);
     let white = if bytes { 255.0 } else { 1.0 };
-    for color in colors {
-        *color = linear_from_srgb(*color / white);
-    }
+    colors
+        .par_iter_mut()
+        .filter(|color| color.is_finite())
+        .for_each(|color| *color = linear_from_srgb(*color / white));
 }

@@ -107,9 +107,14 @@ impl Words<'_> {
     }
 
     /// Takes the next three words as a normal. Exporters spell a degenerate face's normal in many
-    /// ways (`-nan(ind)`, `1.#QNAN`), and all of them give zero, which counts as missing.
+    /// ways (`-nan(ind)`, `1.#QNAN`), and all of them give NaN, which counts as missing.
     pub fn normal(&mut self) -> DVec3 {
-        self.vector().unwrap_or_default()
+        DVec3::from_array([(); 3].map(|()| {
+            self.number().unwrap_or_else(|_| {
+                self.next();
+                f64::NAN
+            })
+        }))
     }
 
     /// The rest of the line as a name, which may hold spaces and be in quotes.

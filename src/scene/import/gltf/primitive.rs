@@ -1,0 +1,280 @@
+//! Copies one glTF primitive into the mesh, in the pose that the file gives it at rest.
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3};
+
+use super::accessor::Accessor;
+use super::container::Gltf;
+use super::schema::{self, Document, item};
+use crate::scene::import::raw::{Corner, NONE, RawMesh};
+
+/// How a primitive joins its vertices.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Points,
+    Lines,
+    Triangles,
+    Strip,
+    Fan,
+}
+
+impl Mode {
+    /// The codes are OpenGL's.
+    pub fn of(primitive: &schema::Primitive) -> Result<Self> {
+        Ok(match primitive.mode {
+            Some(0) => Self::Points,
+            Some(1..=3) => Self::Lines,
+            Some(4) | None => Self::Triangles,
+            Some(5) => Self::Strip,
+            Some(6) => Self::Fan,
+            Some(code) => bail!("{code} is not a primitive mode"),
+        })
+    }
+}
+
+/// How many triangles a primitive has, from the JSON alone.
+pub fn triangle_count(document: &Document, primitive: &schema::Primitive) -> Result<u64> {
+    let Some(&positions) = primitive.attributes.get("POSITION") else {
+        return Ok(0);
+    };
+    let corners = item(
+        &document.accessors,
+        primitive.indices.unwrap_or(positions),
+        "accessor",
+    )?;
+    Ok(u64::from(match Mode::of(primitive)? {
+        Mode::Points | Mode::Lines => 0,
+        Mode::Triangles => corners.count / 3,
+        Mode::Strip | Mode::Fan => corners.count.saturating_sub(2),
+    }))
+}
+
+/// What a node adds to its mesh's shape.
+pub struct Pose<'a> {
+    /// How much of each morph target applies.
+    pub weights: &'a [f64],
+    /// The transform of each joint, if the node has a skin.
+    pub joints: &'a [DMat4],
+}
+
+/// A primitive of triangles with its accessors open.
+pub struct Primitive<'a> {
+    mode: Mode,
+    indices: Option<Accessor<'a>>,
+    positions: Morphed<'a>,
+    normals: Option<Morphed<'a>>,
+    uvs: Option<Accessor<'a>>,
+    colors: Option<Accessor<'a>>,
+    joints: &'a [DMat4],
+    /// Sets of four joint numbers and their four weights.
+    influences: Vec<(Accessor<'a>, Accessor<'a>)>,
+}
+
+impl<'a> Primitive<'a> {
+    pub fn open(
+        gltf: &'a Gltf,
+        source: &schema::Primitive,
+        pose: &Pose<'a>,
+        uv_set: usize,
+    ) -> Result<Self> {
+        let positions =
+            Morphed::open(gltf, source, "POSITION", pose, 0)?.context("it has no POSITION")?;
+        let count = positions.base.count;
+        let attribute = |name: &str, components| {
+            Accessor::attribute(gltf, &source.attributes, name, components, count)
+        };
+        let indices = source
+            .indices
+            .map(|index| Accessor::open(gltf, index, 1..=1))
+            .transpose()?;
+        ensure!(
+            indices.as_ref().unwrap_or(&positions.base).has_data(),
+            "its accessors have no data"
+        );
+
+        let mut influences = Vec::new();
+        while !pose.joints.is_empty()
+            && let Some(joints) = attribute(&format!("JOINTS_{}", influences.len()), 4..=4)?
+            && let Some(weights) = attribute(&format!("WEIGHTS_{}", influences.len()), 4..=4)?
+        {
+            influences.push((joints, weights));
+        }
+        Ok(Self {
+            mode: Mode::of(source)?,
+            indices,
+            positions,
+            normals: Morphed::open(gltf, source, "NORMAL", pose, count)?,
+            uvs: attribute(&format!("TEXCOORD_{uv_set}"), 2..=2)?,
+            colors: attribute("COLOR_0", 3..=4)?,
+            joints: pose.joints,
+            influences,
+        })
+    }
+
+    /// Adds one copy to the mesh.
+    pub fn add_to(&self, mesh: &mut RawMesh, transform: DAffine3, material: u32) -> Result<()> {
+        let placement = Placement::new(transform);
+        let vertex_count = self.positions.base.count;
+        let corner_count = self
+            .indices
+            .as_ref()
+            .map_or(vertex_count, |list| list.count);
+        // Many primitives may share one long list of vertices, so each takes only those it uses.
+        // A table of the whole list would cost more than a vertex for each corner.
+        let table_size = if vertex_count <= 4 * corner_count {
+            vertex_count
+        } else {
+            0
+        };
+        let mut added = vec![Corner::at(NONE); table_size];
+        let mut corner = |mesh: &mut RawMesh, at: usize| {
+            let index = self
+                .indices
+                .as_ref()
+                .map_or(at, |list| list.get::<1>(at)[0] as usize);
+            ensure!(
+                index < vertex_count,
+                "vertex index {index} is out of range: the primitive has {vertex_count}"
+            );
+            match added.get_mut(index) {
+                Some(known) if known.position != NONE => Ok(*known),
+                Some(slot) => {
+                    *slot = self.add_vertex(mesh, index, &placement)?;
+                    Ok(*slot)
+                }
+                None => self.add_vertex(mesh, index, &placement),
+            }
+        };
+
+        let first_triangle = mesh.triangle_count();
+        if self.mode == Mode::Triangles {
+            for at in (0..corner_count / 3).map(|triangle| 3 * triangle) {
+                let corners = [
+                    corner(mesh, at)?,
+                    corner(mesh, at + 1)?,
+                    corner(mesh, at + 2)?,
+                ];
+                mesh.add_face(&corners, material)?;
+            }
+        } else {
+            let corners: Vec<Corner> = (0..corner_count)
+                .map(|at| corner(mesh, at))
+                .collect::<Result<_>>()?;
+            if self.mode == Mode::Strip {
+                mesh.add_strip(&corners, material)?;
+            } else {
+                for &[b, c] in corners[1..].array_windows() {
+                    mesh.add_face(&[corners[0], b, c], material)?;
+                }
+            }
+        }
+        // A mirror turns counter-clockwise into clockwise.
+        if transform.matrix3.determinant() < 0.0 {
+            (first_triangle..mesh.triangle_count()).for_each(|triangle| mesh.flip(triangle));
+        }
+        Ok(())
+    }
+
+    fn add_vertex(
+        &self,
+        mesh: &mut RawMesh,
+        index: usize,
+        placement: &Placement,
+    ) -> Result<Corner> {
+        // glTF has a skinned vertex follow its joints alone, and not the mesh's node.
+        let skinned = self.skin_transform(index)?.map(Placement::new);
+        let placement = skinned.as_ref().unwrap_or(placement);
+        let position = placement.points.transform_point3(self.positions.get(index));
+        let mut corner = Corner::at(mesh.add_position(position)?);
+        if let Some(normals) = &self.normals {
+            let normal = (placement.normals * normals.get(index)).normalize_or_zero();
+            corner.normal = mesh.normals.add(normal.as_vec3());
+        }
+        if let Some(uvs) = &self.uvs {
+            corner.uv = mesh.uvs.add(DVec2::from(uvs.get(index)).as_vec2());
+        }
+        if let Some(colors) = &self.colors {
+            corner.color = mesh.colors.add(colors.vector(index).as_vec3());
+        }
+        Ok(corner)
+    }
+
+    /// The weighted mean of a vertex's joints, if it has any.
+    fn skin_transform(&self, index: usize) -> Result<Option<DAffine3>> {
+        let (mut sum, mut total) = (DMat4::ZERO, 0.0);
+        for (joints, weights) in &self.influences {
+            for (joint, weight) in joints
+                .get::<4>(index)
+                .into_iter()
+                .zip(weights.get::<4>(index))
+            {
+                if weight > 0.0 {
+                    sum += *item(self.joints, joint as usize, "joint")? * weight;
+                    total += weight;
+                }
+            }
+        }
+        Ok((total > 0.0).then(|| DAffine3::from_mat4(sum / total)))
+    }
+}
+
+/// A transform for points, with the one for normals.
+struct Placement {
+    points: DAffine3,
+    normals: DMat3,
+}
+
+impl Placement {
+    fn new(points: DAffine3) -> Self {
+        // The cofactors are the inverse transpose times the determinant, and exist even for a
+        // transform that flattens the mesh.
+        let DMat3 {
+            x_axis: x,
+            y_axis: y,
+            z_axis: z,
+        } = points.matrix3;
+        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let mirrors = points.matrix3.determinant() < 0.0;
+        Self {
+            points,
+            normals: if mirrors { -cofactors } else { cofactors },
+        }
+    }
+}
+
+/// An attribute with the weighted offsets of its morph targets.
+struct Morphed<'a> {
+    base: Accessor<'a>,
+    offsets: Vec<(f64, Accessor<'a>)>,
+}
+
+impl<'a> Morphed<'a> {
+    fn open(
+        gltf: &'a Gltf,
+        source: &schema::Primitive,
+        name: &str,
+        pose: &Pose,
+        count: usize,
+    ) -> Result<Option<Self>> {
+        let Some(base) = Accessor::attribute(gltf, &source.attributes, name, 3..=3, count)? else {
+            return Ok(None);
+        };
+        let mut offsets = Vec::new();
+        for (target, &weight) in source.targets.iter().zip(pose.weights) {
+            if weight != 0.0
+                && let Some(list) = Accessor::attribute(gltf, target, name, 3..=3, base.count)?
+            {
+                offsets.push((weight, list));
+            }
+        }
+        Ok(Some(Self { base, offsets }))
+    }
+
+    fn get(&self, index: usize) -> DVec3 {
+        let offsets = self
+            .offsets
+            .iter()
+            .map(|(weight, list)| list.vector(index) * weight);
+        self.base.vector(index) + offsets.sum::<DVec3>()
+    }
+}

@@ -1,0 +1,146 @@
+//! STL, in its text and binary forms.
+
+use std::hash::BuildHasher;
+use std::io::{BufReader, Read, Seek};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use foldhash::fast::FixedState;
+use glam::{DVec3, Vec3};
+
+use super::raw::{Corner, NONE, RawMaterial, RawMesh, finite};
+use super::text::{self, Words};
+use crate::scene::file;
+use crate::scene::limits::check_triangles;
+
+const HEADER_BYTES: usize = 84;
+const FACET_BYTES: usize = 50;
+
+/// Reads an STL file. Facet normals decide the winding and are then dropped, so that curved
+/// surfaces get smooth ones.
+pub fn read(path: &Path) -> Result<RawMesh> {
+    let mut file = file::open(path)?;
+    // Binary files may start with "solid" too, but their facet count holds bytes that text never does.
+    let mut start = Vec::new();
+    text::decoded(&file).take(512).read_to_end(&mut start)?;
+    file.rewind()?;
+
+    let mut facets = Facets::new();
+    if start.iter().any(|&byte| byte < b'\t') {
+        let size = file.metadata()?.len();
+        read_binary(BufReader::with_capacity(1 << 16, file), size, &mut facets)?;
+    } else {
+        read_text(text::decoded(file), &mut facets)?;
+    }
+    Ok(facets.mesh)
+}
+
+fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<()> {
+    let mut header = [0; HEADER_BYTES];
+    source
+        .read_exact(&mut header)
+        .context("the file ends inside its header")?;
+    let [.., a, b, c, d] = header;
+    let count = u64::from(u32::from_le_bytes([a, b, c, d]));
+    let held = size.saturating_sub(HEADER_BYTES as u64) / FACET_BYTES as u64;
+    ensure!(
+        count <= held,
+        "it is cut short or corrupt: the header claims {count} triangles, and the file holds {held}"
+    );
+    check_triangles(count)?;
+
+    let mut facet = [0; FACET_BYTES];
+    for number in 1..=count {
+        source.read_exact(&mut facet)?;
+        let (floats, _) = facet.as_chunks();
+        let [normal, corners @ ..] = [0, 3, 6, 9].map(|first| {
+            Vec3::from_array([0, 1, 2].map(|axis| f32::from_le_bytes(floats[first + axis])))
+                .as_dvec3()
+        });
+        facets
+            .add(normal, &corners)
+            .with_context(|| format!("triangle {number}"))?;
+    }
+    Ok(())
+}
+
+fn read_text(source: impl Read, facets: &mut Facets) -> Result<()> {
+    let mut normal = DVec3::ZERO;
+    let mut corners = Vec::new();
+    let mut unfinished_at = None;
+    text::for_each_line(source, |line, number| {
+        let mut words = Words(line);
+        while let Some(word) = words.next() {
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+            unfinished_at = Some(number);
+            if is("vertex") {
+                corners.push(finite(words.vector()?)?);
+            } else if is("normal") {
+                normal = words.normal();
+            } else if is("endfacet") {
+                ensure!(corners.len() >= 3, "a facet has fewer than 3 vertices");
+                facets.add(std::mem::take(&mut normal), &corners)?;
+                corners.clear();
+            } else if is("facet") {
+                ensure!(
+                    corners.is_empty(),
+                    "the facet before this one has no endfacet"
+                );
+            } else if is("solid") || is("color") {
+                break;
+            } else if is("endsolid") || is("end") {
+                ensure!(corners.is_empty(), "the last facet has no endfacet");
+                unfinished_at = None;
+                break;
+            } else if !(is("outer") || is("loop") || is("endloop")) {
+                bail!("{} is not an STL keyword", text::quoted(word));
+            }
+        }
+        Ok(())
+    })?;
+    if let Some(line) = unfinished_at {
+        bail!("line {line}: it is cut short, with no endsolid");
+    }
+    Ok(())
+}
+
+/// STL repeats a vertex in every facet, six times over on average. Remembering recent positions
+/// catches most repeats before they take memory, and the weld that all formats get finds the rest.
+struct Facets {
+    mesh: RawMesh,
+    /// The index of the latest position with each hash.
+    recent: Vec<u32>,
+    face: Vec<Corner>,
+}
+
+impl Facets {
+    const RECENT_SLOTS: usize = 1 << 16;
+
+    fn new() -> Self {
+        Self {
+            mesh: RawMesh {
+                materials: vec![RawMaterial::default()],
+                ..RawMesh::default()
+            },
+            recent: vec![NONE; Self::RECENT_SLOTS],
+            face: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, normal: DVec3, corners: &[DVec3]) -> Result<()> {
+        self.face.clear();
+        for &position in corners {
+            let hash = FixedState::default().hash_one(position.to_array().map(f64::to_bits));
+            let index = &mut self.recent[hash as usize % Self::RECENT_SLOTS];
+            if self.mesh.positions.values.get(*index as usize) != Some(&position) {
+                *index = self.mesh.add_position(position)?;
+            }
+            self.face.push(Corner::at(*index));
+        }
+        let front = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+        if front.dot(normal) < 0.0 {
+            self.face[1..].reverse();
+        }
+        self.mesh.add_face(&self.face, 0)
+    }
+}
