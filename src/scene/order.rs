@@ -34,19 +34,34 @@ fn order_triangles(triangles: &mut [[u32; 3]], positions: &[Vec3]) {
     if triangles.len() <= PATCH_TRIANGLES {
         return order_patch(triangles.as_flattened_mut());
     }
-    let place = |triangle: &[u32; 3]| positions[triangle[0] as usize];
-    // A sample is enough to find the longest side.
-    let sample = triangles.iter().step_by(61).map(place);
-    let extent = sample.clone().fold(Vec3::MIN, Vec3::max) - sample.fold(Vec3::MAX, Vec3::min);
-    let axis = extent.max_position();
-
-    let middle = triangles.len() / 2;
-    triangles.select_nth_unstable_by(middle, |a, b| place(a)[axis].total_cmp(&place(b)[axis]));
+    let middle = partition(triangles, positions);
     let (low, high) = triangles.split_at_mut(middle);
     rayon::join(
         || order_triangles(low, positions),
         || order_triangles(high, positions),
     );
+}
+
+/// Moves about half of the triangles, those lowest along the longest side, to the front, and
+/// returns how many they are. A sample is enough to find that side and its median.
+fn partition(triangles: &mut [[u32; 3]], positions: &[Vec3]) -> usize {
+    let place = |triangle: &[u32; 3]| positions[triangle[0] as usize];
+    let mut sample: Vec<Vec3> = triangles.iter().step_by(61).map(place).collect();
+    let low = sample.iter().copied().fold(Vec3::MAX, Vec3::min);
+    let high = sample.iter().copied().fold(Vec3::MIN, Vec3::max);
+    let axis = (high - low).max_position();
+    let half = sample.len() / 2;
+    let (_, median, _) = sample.select_nth_unstable_by(half, |a, b| a[axis].total_cmp(&b[axis]));
+
+    let mut count = 0;
+    for at in 0..triangles.len() {
+        if place(&triangles[at])[axis] < median[axis] {
+            triangles.swap(count, at);
+            count += 1;
+        }
+    }
+    // Where most triangles start at one place, the cut must still make progress.
+    count.clamp(triangles.len() / 4, triangles.len() / 4 * 3)
 }
 
 /// meshopt's time grows with the highest index, so the patch's vertices are numbered from 0 for it.

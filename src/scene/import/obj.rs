@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::mtl;
 use super::notes::Notes;
-use super::raw::{Corner, NONE, RawMesh, uv_from_v_up};
+use super::raw::{Attribute, Corner, NONE, RawMesh, uv_from_v_up};
 use super::surface::decode_colors;
 use super::text::{self, Words};
 use crate::scene::file;
@@ -39,8 +39,8 @@ pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
     let mut mesh = reader.mesh;
     let [positions, uvs, normals] = reader.highest;
     positions.check("vertex", mesh.positions.values.len())?;
-    uvs.check("texture coordinate", mesh.uvs.values.len())?;
-    normals.check("normal", mesh.normals.values.len())?;
+    uvs.check_attribute("texture coordinate", &mut mesh.uvs, notes)?;
+    normals.check_attribute("normal", &mut mesh.normals, notes)?;
     if !mesh.colors.values.is_empty() {
         decode_colors(&mut mesh.colors.values);
         mesh.colors.indices = mesh.positions.indices.clone();
@@ -208,6 +208,23 @@ impl HighestIndex {
                 line,
             };
         }
+    }
+
+    /// Some tools strip a file's normals or texture coordinates and leave their indices behind.
+    fn check_attribute<T>(
+        self,
+        what: &str,
+        attribute: &mut Attribute<T>,
+        notes: &mut Notes,
+    ) -> Result<()> {
+        if attribute.values.is_empty() && self.counted_from_one > 0 {
+            notes.warn(format!(
+                "{what} indices are ignored: the file has no {what}s"
+            ));
+            attribute.indices.clear();
+            return Ok(());
+        }
+        self.check(what, attribute.values.len())
     }
 
     fn check(self, what: &str, count: usize) -> Result<()> {

@@ -12,7 +12,7 @@ use glam::DVec3;
 const BLOCK_BYTES: u64 = 1 << 18;
 const MAX_LINE_BYTES: usize = 64 << 20;
 
-/// Drops a byte-order mark, and turns UTF-16 into UTF-8.
+/// Drops a byte-order mark, and turns UTF-16 into UTF-8. Bytes with no mark pass unchanged.
 pub fn decoded(source: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)

@@ -42,7 +42,11 @@ pub fn fit_and_weld(raw: &mut RawMesh) -> Result<()> {
                 return NONE;
             }
             let position = (position - centre) / radius;
-            let cell = ((position + 1.0) * WELD_STEPS + 0.5).as_uvec3();
+            // 21 bits an axis make a key that is quick to hash.
+            let cell = ((position + 1.0) * WELD_STEPS + 0.5)
+                .as_uvec3()
+                .as_u64vec3();
+            let cell = cell.x << 42 | cell.y << 21 | cell.z;
             *by_cell.entry(cell).or_insert_with(|| {
                 welded.push(position);
                 welded.len() as u32 - 1

@@ -10,12 +10,15 @@ use crate::scene::import::raw::{NONE, RawMesh};
 
 /// Winds the triangles of a welded mesh, and says whether it is closed.
 pub fn orient(raw: &mut RawMesh) -> bool {
-    if !raw.normals.indices.is_empty() {
+    let has_normals = !raw.normals.indices.is_empty();
+    if has_normals {
         agree_with_normals(raw);
-    } else if !is_closed(raw) {
-        agree_with_neighbours(raw);
     }
-    let closed = is_closed(raw);
+    let mut closed = is_closed(raw);
+    if !closed && !has_normals {
+        agree_with_neighbours(raw);
+        closed = is_closed(raw);
+    }
     if closed {
         turn_outward(raw);
     }

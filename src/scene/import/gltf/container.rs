@@ -1,7 +1,6 @@
 //! Unpacks a glTF or GLB file into its JSON and the bytes that the JSON points to.
 
 use std::borrow::Cow;
-use std::io::Read;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -12,11 +11,11 @@ use percent_encoding::percent_decode_str;
 
 use super::schema::{Document, Preamble, item};
 use crate::scene::file;
-use crate::scene::import::{companion, text};
+use crate::scene::import::companion;
 
 /// A parsed file. Buffers are read when first used, so a refusal need not wait for them.
 pub struct Gltf<'a> {
-    pub document: Document,
+    pub document: Document<'a>,
     path: &'a Path,
     binary_chunk: Option<&'a [u8]>,
     buffers: Vec<OnceLock<Vec<u8>>>,
@@ -30,14 +29,12 @@ impl<'a> Gltf<'a> {
         } else {
             (bytes, None)
         };
-        let mut decoded = Vec::with_capacity(json.len());
-        text::decoded(json).read_to_end(&mut decoded)?;
         // Some exporters pad the JSON with zeros.
-        let json = String::from_utf8_lossy(&decoded);
-        let json = json.trim_end_matches('\0');
+        let padding = json.iter().rev().take_while(|&&byte| byte == 0).count();
+        let json = &json[..json.len() - padding];
 
-        check_support(&serde_json::from_str(json).context("it is not valid glTF")?)?;
-        let document: Document = serde_json::from_str(json).context("it is not valid glTF")?;
+        check_support(&serde_json::from_slice(json).context("it is not valid glTF")?)?;
+        let document: Document = serde_json::from_slice(json).context("it is not valid glTF")?;
         Ok(Self {
             buffers: vec![OnceLock::new(); document.buffers.len()],
             document,
@@ -79,11 +76,12 @@ impl<'a> Gltf<'a> {
     }
 
     fn buffer(&self, index: usize) -> Result<&[u8]> {
-        let Some(uri) = &item(&self.document.buffers, index, "buffer")?.uri else {
+        let uri = &item(&self.document.buffers, index, "buffer")?.uri;
+        if uri.is_empty() {
             return self
                 .binary_chunk
                 .context("it has no uri, and the file has no binary chunk");
-        };
+        }
         if let Some(bytes) = self.buffers[index].get() {
             return Ok(bytes);
         }

@@ -8,12 +8,14 @@ mod primitive;
 mod schema;
 
 use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::notes::Notes;
 use super::raw::RawMesh;
+use super::text;
 use crate::scene::file;
 use crate::scene::limits::check_triangles;
 use container::Gltf;
@@ -23,7 +25,9 @@ use schema::{Document, item};
 
 /// Reads the default scene of a glTF file, with every instance of every mesh in its place.
 pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
-    let bytes = file::read(path)?;
+    let file = file::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len() as usize);
+    text::decoded(file).read_to_end(&mut bytes)?;
     let mut gltf = Gltf::parse(path, &bytes)?;
     keep_triangles(&mut gltf.document, notes)?;
     show_meshes_without_nodes(&mut gltf.document);

@@ -1,5 +1,6 @@
 //! The part of glTF 2.0's JSON that we read, with the format's defaults. The names are the format's.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
@@ -32,7 +33,7 @@ pub struct Asset {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Document {
+pub struct Document<'a> {
     pub scene: Option<usize>,
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
@@ -40,7 +41,8 @@ pub struct Document {
     pub skins: Vec<Skin>,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
-    pub buffers: Vec<Buffer>,
+    #[serde(borrow)]
+    pub buffers: Vec<Buffer<'a>>,
     pub materials: Vec<Material>,
     pub textures: Vec<Texture>,
     pub images: Vec<Image>,
@@ -157,8 +159,10 @@ pub struct BufferView {
 }
 
 #[derive(Deserialize)]
-pub struct Buffer {
-    pub uri: Option<String>,
+pub struct Buffer<'a> {
+    /// Borrowed, since it may hold the whole mesh as base64. Empty for a GLB's binary chunk.
+    #[serde(borrow, default)]
+    pub uri: Cow<'a, str>,
 }
 
 #[derive(Default, Deserialize)]

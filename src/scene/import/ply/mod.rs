@@ -62,7 +62,12 @@ fn materials(path: &Path, header: &Header, notes: &mut Notes) -> Vec<RawMaterial
     let mut textures = TextureFiles::default();
     let mut materials = vec![RawMaterial::default(); header.textures.len() + 1];
     for (raw, name) in materials.iter_mut().zip(&header.textures) {
-        raw.material.texture = textures.get(path, name, notes);
+        // MeshLab's way to say "named after the mesh".
+        let name = name.replace(
+            "<this>",
+            &path.file_stem().unwrap_or_default().to_string_lossy(),
+        );
+        raw.material.texture = textures.get(path, &name, notes);
         raw.material.albedo = raw.material.texture.is_some().then_some(Vec3::ONE);
     }
     materials

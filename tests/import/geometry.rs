@@ -1,0 +1,138 @@
+//! The steps that all formats share, driven through OBJ.
+
+use std::f64::consts::TAU;
+use std::fmt::Write;
+
+use fastrand::Rng;
+use glam::{DVec3, Vec3};
+use shadelab::scene::mesh::{Faces, Mesh};
+
+use crate::support::*;
+
+fn obj(positions: &[DVec3], faces: &[Vec<usize>]) -> String {
+    let mut text = String::new();
+    for position in positions {
+        writeln!(text, "v {} {} {}", position.x, position.y, position.z).unwrap();
+    }
+    for face in faces {
+        let corners: Vec<String> = face.iter().map(|index| (index + 1).to_string()).collect();
+        writeln!(text, "f {}", corners.join(" ")).unwrap();
+    }
+    text
+}
+
+/// A capped cylinder along Z. Its seam is stored twice, and differs by rounding.
+fn cylinder(sides: usize) -> (Vec<DVec3>, Vec<Vec<usize>>) {
+    let angles = (0..=sides).map(|side| TAU * side as f64 / sides as f64);
+    let positions =
+        angles.flat_map(|angle| [-1.0, 1.0].map(|z| DVec3::new(angle.cos(), angle.sin(), z)));
+    let wall = |side: usize| [0, 2, 3, 1].map(|corner| 2 * side + corner).to_vec();
+    let mut faces: Vec<_> = (0..sides).map(wall).collect();
+    faces.push((0..sides).rev().map(|side| 2 * side).collect());
+    faces.push((0..sides).map(|side| 2 * side + 1).collect());
+    (positions.collect(), faces)
+}
+
+fn cylinder_mesh(sides: usize) -> Mesh {
+    let (positions, faces) = cylinder(sides);
+    mesh("a.obj", obj(&positions, &faces))
+}
+
+#[test]
+fn made_normals_are_smooth_but_keep_sharp_edges() {
+    let round = cylinder_mesh(12);
+    assert_eq!(round.positions.len(), 4 * 12);
+    for (position, normal) in round.positions.iter().zip(&round.normals) {
+        let wall = position.with_z(0.0).normalize();
+        let cap = Vec3::Z * position.z.signum();
+        assert!(
+            normal.abs_diff_eq(wall, 1e-4) || normal.abs_diff_eq(cap, 1e-4),
+            "{normal}"
+        );
+    }
+    // An octagon's 45° edges stay sharp.
+    assert_eq!(cylinder_mesh(8).positions.len(), 6 * 8);
+}
+
+#[test]
+fn a_closed_mesh_ends_up_outward_however_it_was_wound() {
+    let mut rng = Rng::with_seed(1);
+    for share in [0.0, 0.1, 0.5, 0.9, 1.0] {
+        let (positions, mut faces) = cylinder(rng.usize(3..30));
+        faces
+            .iter_mut()
+            .filter(|_| rng.f32() < share)
+            .for_each(|face| face.reverse());
+        let mesh = mesh("a.obj", obj(&positions, &faces));
+        assert_eq!(mesh.parts[0].faces, Faces::Front);
+        assert_faces_outward(&mesh);
+    }
+}
+
+#[test]
+fn inward_normals_are_turned_with_their_shell() {
+    let text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvn 0 0 1\nvn 0 1 0\nvn 1 0 0\nvn -1 -1 -1
+f 1//1 3//1 2//1\nf 1//2 2//2 4//2\nf 1//3 4//3 3//3\nf 2//4 3//4 4//4";
+    assert_faces_outward(&mesh("a.obj", text));
+}
+
+#[test]
+fn an_open_mesh_shows_both_faces_and_agrees_with_its_normals() {
+    let mesh = mesh(
+        "a.obj",
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 -7\nf 1//1 2//1 3//1",
+    );
+    assert_eq!(mesh.parts[0].faces, Faces::Both);
+    assert_eq!(mesh.normals, [Vec3::NEG_Z; 3]);
+    assert!(triangles(&mesh).all(|corners| area_vector(corners).z < 0.0));
+}
+
+#[test]
+fn place_size_stray_vertices_and_degenerate_faces_do_not_matter() {
+    let clean = cylinder_mesh(12);
+    for (scale, offset) in [(1.0, 5e8), (1e-20, 0.0), (1e30, 0.0)] {
+        let (mut positions, mut faces) = cylinder(12);
+        positions.push(DVec3::splat(50.0));
+        faces.push(vec![0, 0, positions.len() - 1]);
+        positions
+            .iter_mut()
+            .for_each(|position| *position = *position * scale + offset);
+        let moved = mesh("a.obj", obj(&positions, &faces));
+        assert_eq!(moved.triangle_count(), clean.triangle_count());
+        for (moved, clean) in triangles(&moved).flatten().zip(triangles(&clean).flatten()) {
+            assert!(moved.abs_diff_eq(clean, 1e-5));
+        }
+    }
+}
+
+#[test]
+fn concave_faces_are_covered_exactly_once() {
+    let mut rng = Rng::with_seed(2);
+    for _ in 0..100 {
+        let normal = DVec3::from_array([(); 3].map(|()| rng.f64() - 0.5)).normalize();
+        let across = normal.any_orthonormal_vector();
+        let count = rng.usize(4..20);
+        let star: Vec<DVec3> = (0..count)
+            .map(|corner| {
+                let (sin, cos) = (TAU * corner as f64 / count as f64).sin_cos();
+                (across * cos + normal.cross(across) * sin) * (0.1 + rng.f64())
+            })
+            .collect();
+        let area: f64 = (0..count)
+            .map(|at| star[at].cross(star[(at + 1) % count]).length() / 2.0)
+            .sum();
+        let low = star.iter().copied().fold(DVec3::MAX, DVec3::min);
+        let centre = low.midpoint(star.iter().copied().fold(DVec3::MIN, DVec3::max));
+        let radius = star
+            .iter()
+            .map(|at| at.distance(centre))
+            .fold(0.0, f64::max);
+
+        let mesh = mesh("a.obj", obj(&star, &[(0..count).collect()]));
+        let areas: Vec<f64> = triangles(&mesh)
+            .map(|it| area_vector(it).as_dvec3().dot(normal))
+            .collect();
+        assert!(areas.iter().all(|&area| area > 0.0));
+        assert!((areas.iter().sum::<f64>() - area / radius.powi(2)).abs() < 1e-4);
+    }
+}

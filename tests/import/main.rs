@@ -1,0 +1,12 @@
+//! Mesh import, texture loading and cache ordering, through the public API.
+#![cfg(feature = "lab")]
+
+mod damage;
+mod geometry;
+mod gltf;
+mod obj;
+mod order;
+mod ply;
+mod stl;
+mod support;
+mod texture;

@@ -1,0 +1,70 @@
+//! STL.
+
+use glam::Vec3;
+use shadelab::scene::mesh::Faces;
+
+use crate::support::*;
+
+/// The sample tetrahedron in binary, under a header that looks like text.
+pub fn binary() -> Vec<u8> {
+    let mut bytes = format!("{:80}", "solid tetrahedron").into_bytes();
+    bytes.extend(4_u32.to_le_bytes());
+    for face in FACES {
+        bytes.extend([0; 12]);
+        let corners = face.map(|index| CORNERS[index as usize]);
+        bytes.extend(
+            corners
+                .as_flattened()
+                .iter()
+                .flat_map(|value| value.to_le_bytes()),
+        );
+        bytes.extend([0; 2]);
+    }
+    bytes
+}
+
+#[test]
+fn every_form_gives_the_same_closed_mesh() {
+    let clean = mesh("a.stl", TETRAHEDRON_STL);
+    assert_eq!(clean.parts[0].faces, Faces::Front);
+    assert_faces_outward(&clean);
+    assert_eq!(mesh("a.STL", binary()), clean);
+    for text in [
+        TETRAHEDRON_STL.to_uppercase(),
+        TETRAHEDRON_STL.replace(' ', "\t"),
+        TETRAHEDRON_STL.replace("0.577", "-nan(ind)"),
+        TETRAHEDRON_STL.replace("0.577", "-0.577"),
+        TETRAHEDRON_STL.replacen("endfacet", "endfacet\nendsolid a\nsolid b", 1),
+    ] {
+        assert_eq!(mesh("a.stl", &text), clean, "{text}");
+    }
+}
+
+#[test]
+fn the_facet_normal_decides_the_winding() {
+    let text = "solid\nfacet normal 0 0 -1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0
+endloop\nendfacet\nendsolid";
+    assert_eq!(mesh("a.stl", text).normals, [Vec3::NEG_Z; 3]);
+}
+
+#[test]
+fn faults_are_named() {
+    assert_refused(
+        "a.stl",
+        TETRAHEDRON_STL.replace("endsolid tetrahedron", ""),
+        "line 29: it is cut short",
+    );
+    assert_refused(
+        "a.stl",
+        TETRAHEDRON_STL.replacen("1.5", "nan", 1),
+        "line 5: a coordinate is not finite",
+    );
+    let mut bytes = binary();
+    assert_refused(
+        "a.stl",
+        &bytes[..200],
+        "claims 4 triangles, and the file holds 2",
+    );
+    bytes[80..84].fill(0xff);
+    assert_refused("a.stl", bytes, "claims 4294967295 triangles");
+}
