@@ -136,3 +136,10 @@ fn concave_faces_are_covered_exactly_once() {
         assert!((areas.iter().sum::<f64>() - area / radius.powi(2)).abs() < 1e-4);
     }
 }
+
+#[test]
+fn a_mesh_is_centred_on_its_box_and_reaches_distance_one() {
+    let mesh = mesh("a.obj", "v 10 0 0\nv 16 0 0\nv 10 8 0\nf 1 2 3");
+    let expected = [(-0.6, -0.8), (0.6, -0.8), (-0.6, 0.8)].map(|(x, y)| Vec3::new(x, y, 0.0));
+    assert_eq!(mesh.positions, expected);
+}

@@ -1,8 +1,10 @@
 //! A mesh as its file states it: what every reader fills in.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
+use foldhash::fast::FixedState;
 use glam::{Affine2, DVec3, Vec2, Vec3};
 
 use crate::scene::limits::check_triangles;
@@ -91,6 +93,8 @@ pub struct RawMesh {
     pub triangle_materials: Vec<u32>,
     /// The runs of triangles that are fans over one face, which may yet prove concave.
     pub fans: Vec<Range<u32>>,
+    /// The index of the latest repeated position with each hash.
+    recent: Vec<u32>,
 }
 
 impl RawMesh {
@@ -99,6 +103,7 @@ impl RawMesh {
     }
 
     /// Adds a face as a fan of triangles. Fewer than three corners add nothing.
+    #[inline]
     pub fn add_face(&mut self, corners: &[Corner], material: u32) -> Result<()> {
         let first = self.triangle_count();
         let end = first + corners.len().saturating_sub(2);
@@ -132,7 +137,24 @@ impl RawMesh {
         Ok(self.positions.add(finite(position)?))
     }
 
+    /// Like [`Self::add_position`], for a file that states a position again at every corner, six
+    /// times over on average. Remembering recent ones catches most repeats before they take
+    /// memory, and the weld that all meshes get finds the rest.
+    pub fn add_repeated_position(&mut self, position: DVec3) -> Result<u32> {
+        const SLOTS: usize = 1 << 16;
+        if self.recent.is_empty() {
+            self.recent = vec![NONE; SLOTS];
+        }
+        let hash = FixedState::default().hash_one(position.to_array().map(f64::to_bits));
+        let slot = hash as usize % SLOTS;
+        if self.positions.values.get(self.recent[slot] as usize) != Some(&position) {
+            self.recent[slot] = self.add_position(position)?;
+        }
+        Ok(self.recent[slot])
+    }
+
     /// The position indices of each triangle.
+    #[inline]
     pub fn triangles(&self) -> &[[u32; 3]] {
         self.positions.indices.as_chunks().0
     }
@@ -140,7 +162,13 @@ impl RawMesh {
     /// The positions of a triangle's corners.
     #[inline]
     pub fn triangle(&self, triangle: usize) -> [DVec3; 3] {
-        self.triangles()[triangle].map(|index| self.positions.values[index as usize])
+        let [a, b, c] = self.triangles()[triangle];
+        let positions = &self.positions.values;
+        [
+            positions[a as usize],
+            positions[b as usize],
+            positions[c as usize],
+        ]
     }
 
     /// Points out of a triangle's front, and is twice its area long.

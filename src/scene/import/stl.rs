@@ -1,14 +1,12 @@
 //! STL, in its text and binary forms.
 
-use std::hash::BuildHasher;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use foldhash::fast::FixedState;
 use glam::{DVec3, Vec3};
 
-use super::raw::{Corner, NONE, RawMaterial, RawMesh, finite};
+use super::raw::{Corner, RawMaterial, RawMesh, finite};
 use super::text::{self, Words};
 use crate::scene::file;
 use crate::scene::limits::check_triangles;
@@ -25,7 +23,8 @@ pub fn read(path: &Path) -> Result<RawMesh> {
     text::decoded(&file).take(512).read_to_end(&mut start)?;
     file.rewind()?;
 
-    let mut facets = Facets::new();
+    let mut facets = Facets::default();
+    facets.mesh.materials.push(RawMaterial::default());
     if start.iter().any(|&byte| byte < b'\t') {
         let size = file.metadata()?.len();
         read_binary(BufReader::with_capacity(1 << 16, file), size, &mut facets)?;
@@ -104,38 +103,19 @@ fn read_text(source: impl Read, facets: &mut Facets) -> Result<()> {
     Ok(())
 }
 
-/// STL repeats a vertex in every facet, six times over on average. Remembering recent positions
-/// catches most repeats before they take memory, and the weld that all formats get finds the rest.
+/// The mesh so far, and a buffer for one facet's corners.
+#[derive(Default)]
 struct Facets {
     mesh: RawMesh,
-    /// The index of the latest position with each hash.
-    recent: Vec<u32>,
     face: Vec<Corner>,
 }
 
 impl Facets {
-    const RECENT_SLOTS: usize = 1 << 16;
-
-    fn new() -> Self {
-        Self {
-            mesh: RawMesh {
-                materials: vec![RawMaterial::default()],
-                ..RawMesh::default()
-            },
-            recent: vec![NONE; Self::RECENT_SLOTS],
-            face: Vec::new(),
-        }
-    }
-
     fn add(&mut self, normal: DVec3, corners: &[DVec3]) -> Result<()> {
         self.face.clear();
         for &position in corners {
-            let hash = FixedState::default().hash_one(position.to_array().map(f64::to_bits));
-            let index = &mut self.recent[hash as usize % Self::RECENT_SLOTS];
-            if self.mesh.positions.values.get(*index as usize) != Some(&position) {
-                *index = self.mesh.add_position(position)?;
-            }
-            self.face.push(Corner::at(*index));
+            self.face
+                .push(Corner::at(self.mesh.add_repeated_position(position)?));
         }
         let front = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
         if front.dot(normal) < 0.0 {

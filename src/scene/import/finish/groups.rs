@@ -52,6 +52,7 @@ impl Sets {
     }
 
     /// The lowest member of this member's set.
+    #[inline]
     pub fn root(&mut self, mut member: usize) -> usize {
         while self.parents[member] as usize != member {
             // Skipping a generation keeps the paths short.
@@ -61,6 +62,7 @@ impl Sets {
         member
     }
 
+    #[inline]
     pub fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b)] = a.min(b) as u32;

@@ -13,7 +13,7 @@ use super::notes::Notes;
 use super::raw::RawMesh;
 use crate::scene::mesh::Mesh;
 
-/// Runs the steps that all formats share. Each takes time in proportion to the mesh.
+/// Runs the steps that all formats share.
 pub fn finish(mut raw: RawMesh, notes: &mut Notes) -> Result<Mesh> {
     ensure!(
         raw.triangle_count() > 0,

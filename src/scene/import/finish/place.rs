@@ -1,64 +1,101 @@
 //! Fits a mesh into the unit sphere, and joins the positions that coincide.
 
 use anyhow::{Result, ensure};
-use foldhash::{HashMap, HashMapExt};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::scene::import::raw::{NONE, RawMesh};
+use crate::scene::import::raw::{Attribute, NONE, RawMesh};
 
 /// Positions are one if they round to the same point of a grid with this many steps to the radius.
 /// That closes seams that differ by rounding, and is far below a pixel at any size we draw.
 const WELD_STEPS: f64 = 1_000_000.0;
 
-/// Afterwards each position is used and distinct, so triangles that touch share an index.
+/// Afterwards each position is distinct, so triangles that touch share an index.
 /// Triangles with no area are gone, and neither they nor unused positions affect the fit.
 pub fn fit_and_weld(raw: &mut RawMesh) -> Result<()> {
     drop_degenerate(raw)?;
-    let positions = &mut raw.positions;
-    let mut is_used = vec![false; positions.values.len()];
-    for &index in &positions.indices {
+    let mut is_used = vec![false; raw.positions.values.len()];
+    for &index in &raw.positions.indices {
         is_used[index as usize] = true;
     }
-    let all = positions.values.iter().zip(&is_used);
-    let used = all.clone().filter(|(_, used)| **used).map(|(at, _)| *at);
-    let low = used.clone().fold(DVec3::MAX, DVec3::min);
-    let high = used.clone().fold(DVec3::MIN, DVec3::max);
+    if is_used.contains(&false) {
+        let itself = |index: usize| if is_used[index] { index as u32 } else { NONE };
+        merge(&mut raw.positions, (0..is_used.len()).map(itself).collect());
+    }
+    fit(&mut raw.positions.values)?;
+
+    let first_in_cell = first_in_cell(&raw.positions.values);
+    if first_in_cell
+        .iter()
+        .copied()
+        .ne(0..first_in_cell.len() as u32)
+    {
+        merge(&mut raw.positions, first_in_cell);
+        // Welding collapses the thinnest slivers.
+        drop_degenerate(raw)?;
+    }
+    Ok(())
+}
+
+fn fit(positions: &mut [DVec3]) -> Result<()> {
+    let bounds = (DVec3::MAX, DVec3::MIN);
+    let (low, high) = positions
+        .iter()
+        .fold(bounds, |(low, high), &at| (low.min(at), high.max(at)));
     let centre = low.midpoint(high);
-    let radius = used
-        .map(|at| at.distance_squared(centre))
-        .fold(0.0, f64::max)
-        .sqrt();
+    let distances = positions.iter().map(|at| at.distance_squared(centre));
+    let radius = distances.fold(0.0, f64::max).sqrt();
     ensure!(
         radius.is_normal(),
         "its coordinates are too large or too small to scale"
     );
+    positions
+        .par_iter_mut()
+        .for_each(|at| *at = (*at - centre) / radius);
+    Ok(())
+}
 
-    let mut welded = Vec::new();
-    let mut by_cell = HashMap::with_capacity(is_used.len().min(raw.triangle_materials.len()));
-    let new_index: Vec<u32> = all
-        .map(|(&position, &used)| {
-            if !used {
-                return NONE;
-            }
-            let position = (position - centre) / radius;
-            // 21 bits an axis make a key that is quick to hash.
-            let cell = ((position + 1.0) * WELD_STEPS + 0.5)
-                .as_uvec3()
-                .as_u64vec3();
-            let cell = cell.x << 42 | cell.y << 21 | cell.z;
-            *by_cell.entry(cell).or_insert_with(|| {
-                welded.push(position);
-                welded.len() as u32 - 1
-            })
-        })
-        .collect();
-    positions.values = welded;
-    for index in &mut positions.indices {
-        *index = new_index[*index as usize];
+/// For each position, the first one that rounds to the same grid point.
+fn first_in_cell(positions: &[DVec3]) -> Vec<u32> {
+    let cell = |(index, &position): (usize, &DVec3)| {
+        // 21 bits an axis make one key.
+        let cell = ((position + 1.0) * WELD_STEPS + 0.5)
+            .as_uvec3()
+            .as_u64vec3();
+        (cell.x << 42 | cell.y << 21 | cell.z, index as u32)
+    };
+    // Sorting beats a hash table here, which would miss the CPU's cache at every position.
+    let mut cells: Vec<(u64, u32)> = positions.par_iter().enumerate().map(cell).collect();
+    cells.par_sort_unstable_by_key(|&(cell, _)| cell);
+    let mut first: Vec<u32> = (0..positions.len() as u32).collect();
+    for same in cells
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter(|same| same.len() > 1)
+    {
+        let indices = same.iter().map(|&(_, index)| index);
+        let lowest = indices.clone().fold(NONE, u32::min);
+        indices.for_each(|index| first[index as usize] = lowest);
     }
-    // Welding collapses the thinnest slivers.
-    drop_degenerate(raw)
+    first
+}
+
+/// Each position's target is itself to stay, an earlier position to join it, or `NONE` to go.
+fn merge(positions: &mut Attribute<DVec3>, mut targets: Vec<u32>) {
+    let mut kept = 0;
+    for index in 0..targets.len() {
+        if targets[index] as usize == index {
+            positions.values[kept] = positions.values[index];
+            targets[index] = kept as u32;
+            kept += 1;
+        } else if targets[index] != NONE {
+            targets[index] = targets[targets[index] as usize];
+        }
+    }
+    positions.values.truncate(kept);
+    positions.values.shrink_to_fit();
+    for index in &mut positions.indices {
+        *index = targets[*index as usize];
+    }
 }
 
 fn drop_degenerate(raw: &mut RawMesh) -> Result<()> {

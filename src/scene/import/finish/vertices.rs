@@ -13,16 +13,7 @@ const SEARCH_DEPTH: usize = 16;
 
 /// Makes one part for each material in use, and one vertex of all the corners that are equal.
 pub fn build_mesh(raw: &RawMesh, closed: bool, notes: &mut Notes) -> Mesh {
-    let mut builder = Builder {
-        raw,
-        mesh: Mesh::default(),
-        latest: vec![NONE; raw.positions.values.len()],
-        earlier: Vec::new(),
-    };
-    builder
-        .mesh
-        .indices
-        .reserve_exact(raw.positions.indices.len());
+    let mut builder = Builder::new(raw);
     let by_material = raw.triangle_materials.iter().copied().zip(0..);
     let by_material = Buckets::new(raw.materials.len(), by_material);
     for (triangles, source) in by_material.iter().zip(&raw.materials) {
@@ -75,7 +66,33 @@ struct Builder<'a> {
     earlier: Vec<u32>,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn new(raw: &'a RawMesh) -> Self {
+        // Most meshes have a vertex for each position or, if they are faceted, for each normal.
+        // Room for that spares the copies that growing leaves behind.
+        let corners = raw.positions.indices.len();
+        let vertices = raw
+            .positions
+            .values
+            .len()
+            .max(raw.normals.values.len())
+            .min(corners);
+        let room_if = |indices: &[u32]| if indices.is_empty() { 0 } else { vertices };
+        Self {
+            raw,
+            mesh: Mesh {
+                positions: Vec::with_capacity(vertices),
+                normals: Vec::with_capacity(vertices),
+                uvs: Vec::with_capacity(room_if(&raw.uvs.indices)),
+                colors: Vec::with_capacity(room_if(&raw.colors.indices)),
+                indices: Vec::with_capacity(corners),
+                parts: Vec::new(),
+            },
+            latest: vec![NONE; raw.positions.values.len()],
+            earlier: Vec::with_capacity(vertices),
+        }
+    }
+
     fn add_corner(&mut self, corner: usize, uv: Vec2, color: Vec3) {
         let (raw, mesh) = (self.raw, &mut self.mesh);
         let position = raw.positions.indices[corner] as usize;

@@ -1,6 +1,7 @@
 //! Decides which side of each triangle is its front, and whether the mesh is closed.
 
 use std::hash::BuildHasher;
+use std::num::Wrapping;
 
 use foldhash::quality::FixedState;
 use rayon::prelude::*;
@@ -55,15 +56,15 @@ fn agree_with_normals(raw: &mut RawMesh) {
 fn is_closed(raw: &RawMesh) -> bool {
     let hasher = FixedState::default();
     let signed_hash = |from: u32, to: u32| {
-        let hash = hasher.hash_one((from.min(to), from.max(to)));
-        if from < to { hash } else { hash.wrapping_neg() }
+        let hash = Wrapping(hasher.hash_one((from.min(to), from.max(to))));
+        if from < to { hash } else { -hash }
     };
     let balance = raw
         .triangles()
         .par_iter()
-        .flat_map_iter(|&[a, b, c]| [signed_hash(a, b), signed_hash(b, c), signed_hash(c, a)])
-        .reduce(|| 0, u64::wrapping_add);
-    balance == 0
+        .map(|&[a, b, c]| signed_hash(a, b) + signed_hash(b, c) + signed_hash(c, a))
+        .sum::<Wrapping<u64>>();
+    balance.0 == 0
 }
 
 /// Gives each connected sheet the winding that most of its triangles have.

@@ -117,10 +117,14 @@ impl<'a> Accessor<'a> {
             (_, Some(dense)) => dense.get(index),
             (_, None) => return [0.0; N],
         };
-        std::array::from_fn(|component| {
-            let value = self.scalar.read(&bytes[component * self.scalar.size()..]);
-            self.unit.map_or(value, |unit| (value / unit).max(-1.0))
-        })
+        let mut values = [0.0; N];
+        for (component, value) in values.iter_mut().enumerate() {
+            *value = self.scalar.read(&bytes[component * self.scalar.size()..]);
+        }
+        match self.unit {
+            Some(unit) => values.map(|value| (value / unit).max(-1.0)),
+            None => values,
+        }
     }
 
     /// The first three components of an element.

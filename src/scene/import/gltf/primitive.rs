@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3};
 use super::accessor::Accessor;
 use super::container::Gltf;
 use super::schema::{self, Document, item};
-use crate::scene::import::raw::{Corner, NONE, RawMesh};
+use crate::scene::import::raw::{Corner, RawMesh};
 
 /// How a primitive joins its vertices.
 #[derive(Clone, Copy, PartialEq)]
@@ -119,31 +119,29 @@ impl<'a> Primitive<'a> {
             .indices
             .as_ref()
             .map_or(vertex_count, |list| list.count);
-        // Many primitives may share one long list of vertices, so each takes only those it uses.
-        // A table of the whole list would cost more than a vertex for each corner.
-        let table_size = if vertex_count <= 4 * corner_count {
+        // Vertices that corners really share are added once each. Otherwise the list is a soup of
+        // repeated positions, or a long one that other primitives use too, and corners add their own.
+        let shared_count = if 2 * vertex_count <= corner_count {
             vertex_count
         } else {
             0
         };
-        let mut added = vec![Corner::at(NONE); table_size];
-        let mut corner = |mesh: &mut RawMesh, at: usize| {
+        let shared: Vec<Corner> = (0..shared_count)
+            .map(|index| self.add_vertex(mesh, index, &placement, RawMesh::add_position))
+            .collect::<Result<_>>()?;
+        let corner = |mesh: &mut RawMesh, at: usize| {
             let index = self
                 .indices
                 .as_ref()
                 .map_or(at, |list| list.get::<1>(at)[0] as usize);
+            if let Some(&corner) = shared.get(index) {
+                return Ok(corner);
+            }
             ensure!(
                 index < vertex_count,
                 "vertex index {index} is out of range: the primitive has {vertex_count}"
             );
-            match added.get_mut(index) {
-                Some(known) if known.position != NONE => Ok(*known),
-                Some(slot) => {
-                    *slot = self.add_vertex(mesh, index, &placement)?;
-                    Ok(*slot)
-                }
-                None => self.add_vertex(mesh, index, &placement),
-            }
+            self.add_vertex(mesh, index, &placement, RawMesh::add_repeated_position)
         };
 
         let first_triangle = mesh.triangle_count();
@@ -180,12 +178,13 @@ impl<'a> Primitive<'a> {
         mesh: &mut RawMesh,
         index: usize,
         placement: &Placement,
+        add_position: impl Fn(&mut RawMesh, DVec3) -> Result<u32>,
     ) -> Result<Corner> {
         // glTF has a skinned vertex follow its joints alone, and not the mesh's node.
         let skinned = self.skin_transform(index)?.map(Placement::new);
         let placement = skinned.as_ref().unwrap_or(placement);
         let position = placement.points.transform_point3(self.positions.get(index));
-        let mut corner = Corner::at(mesh.add_position(position)?);
+        let mut corner = Corner::at(add_position(mesh, position)?);
         if let Some(normals) = &self.normals {
             let normal = (placement.normals * normals.get(index)).normalize_or_zero();
             corner.normal = mesh.normals.add(normal.as_vec3());
