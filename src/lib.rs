@@ -1,3 +1,17 @@
 //! An explicit Vulkan renderer that shows and times per-vertex against per-pixel lighting.
+//!
+//! [`gpu`], [`scene`] and [`render`] are the renderer, and build without the `lab` feature. Each
+//! of the other modules uses only those before it: `picture`, `measure`, `report`, `window`.
 
+pub mod gpu;
+pub mod render;
 pub mod scene;
+
+#[cfg(feature = "lab")]
+pub mod measure;
+#[cfg(feature = "lab")]
+pub mod picture;
+#[cfg(feature = "lab")]
+pub mod report;
+#[cfg(feature = "lab")]
+pub mod window;

@@ -26,3 +26,20 @@ pub struct Material {
     /// "roughness".
     pub detail_maps: Vec<&'static str>,
 }
+
+/// A material with every value settled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Surface {
+    /// Multiplies the texture and the vertex colour.
+    pub tint: Vec3,
+    /// The colour of the highlight.
+    pub specular: Vec3,
+    /// Light given off.
+    pub emission: Vec3,
+    /// The Phong and Blinn-Phong exponent.
+    pub shininess: f32,
+    /// The GGX roughness.
+    pub roughness: f32,
+    /// The parameters of a user's model.
+    pub custom: glam::Vec4,
+}

@@ -15,6 +15,11 @@ pub enum Faces {
     Both,
 }
 
+impl Faces {
+    /// Both, with their names.
+    pub const NAMED: [(Self, &str); 2] = [(Self::Front, "front"), (Self::Both, "both")];
+}
+
 /// A run of triangles that share a material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {

@@ -1,10 +1,35 @@
 //! What to draw, as plain data. Nothing here knows Vulkan.
 
+mod camera;
+pub mod color;
+#[cfg(feature = "lab")]
+mod command;
+pub mod content;
+mod description;
 mod file;
 #[cfg(feature = "lab")]
 pub mod import;
+mod light;
 pub mod limits;
+mod look;
 pub mod material;
 pub mod mesh;
+pub mod model;
+#[cfg(feature = "lab")]
+mod model_file;
 pub mod order;
+pub mod parse;
+mod shapes;
+mod subdivide;
 pub mod texture;
+
+pub use self::{
+    camera::Camera,
+    color::{Color, ColorSpace},
+    content::Content,
+    description::{MeshSource, Scene, Stage, TextureSource},
+    light::{Light, LightKind, MAX_LIGHTS},
+    look::{Compare, Look, Mistake, Term},
+    model::Model,
+    shapes::Shape,
+};

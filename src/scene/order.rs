@@ -22,9 +22,7 @@ pub fn optimize(mesh: &mut Mesh) {
                 .expect("the parts cover the indices in order")
         })
         .collect();
-    parts
-        .into_par_iter()
-        .for_each(|triangles| order_triangles(triangles, &mesh.positions));
+    parts.into_par_iter().for_each(|triangles| order_triangles(triangles, &mesh.positions));
     order_vertices(mesh);
 }
 
@@ -36,10 +34,7 @@ fn order_triangles(triangles: &mut [[u32; 3]], positions: &[Vec3]) {
     }
     let middle = partition(triangles, positions);
     let (low, high) = triangles.split_at_mut(middle);
-    rayon::join(
-        || order_triangles(low, positions),
-        || order_triangles(high, positions),
-    );
+    rayon::join(|| order_triangles(low, positions), || order_triangles(high, positions));
 }
 
 /// Moves about half of the triangles, those lowest along the longest side, to the front, and

@@ -22,18 +22,8 @@ fn samples() -> [(&'static str, Vec<u8>); 7] {
 }
 
 fn mutated(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
-    const WORDS: [&str; 10] = [
-        "",
-        "0",
-        "-1",
-        "9",
-        "4294967295",
-        "1e38",
-        "1e308",
-        "1e-320",
-        "nan",
-        "\n",
-    ];
+    const WORDS: [&str; 10] =
+        ["", "0", "-1", "9", "4294967295", "1e38", "1e308", "1e-320", "nan", "\n"];
     let mut bytes = sample.to_vec();
     for _ in 0..rng.usize(1..4) {
         let at = rng.usize(..bytes.len());
@@ -86,10 +76,7 @@ fn a_file_past_the_size_limit_is_refused_unread() {
     let folder = Folder::new();
     for extension in import::EXTENSIONS {
         let path = folder.write(&format!("a.{extension}"), "");
-        File::create(&path)
-            .unwrap()
-            .set_len(MAX_FILE_BYTES + 1)
-            .unwrap();
+        File::create(&path).unwrap().set_len(MAX_FILE_BYTES + 1).unwrap();
         let error = import::load(&path).unwrap_err();
         assert!(format!("{error:#}").contains("limit of 2 GiB"));
     }

@@ -45,10 +45,7 @@ fn made_normals_are_smooth_but_keep_sharp_edges() {
     for (position, normal) in round.positions.iter().zip(&round.normals) {
         let wall = position.with_z(0.0).normalize();
         let cap = Vec3::Z * position.z.signum();
-        assert!(
-            normal.abs_diff_eq(wall, 1e-4) || normal.abs_diff_eq(cap, 1e-4),
-            "{normal}"
-        );
+        assert!(normal.abs_diff_eq(wall, 1e-4) || normal.abs_diff_eq(cap, 1e-4), "{normal}");
     }
     // An octagon's 45° edges stay sharp.
     assert_eq!(cylinder_mesh(8).positions.len(), 6 * 8);
@@ -59,10 +56,7 @@ fn a_closed_mesh_ends_up_outward_however_it_was_wound() {
     let mut rng = Rng::with_seed(1);
     for share in [0.0, 0.1, 0.5, 0.9, 1.0] {
         let (positions, mut faces) = cylinder(rng.usize(3..30));
-        faces
-            .iter_mut()
-            .filter(|_| rng.f32() < share)
-            .for_each(|face| face.reverse());
+        faces.iter_mut().filter(|_| rng.f32() < share).for_each(|face| face.reverse());
         let mesh = mesh("a.obj", obj(&positions, &faces));
         assert_eq!(mesh.parts[0].faces, Faces::Front);
         assert_faces_outward(&mesh);
@@ -78,10 +72,7 @@ f 1//1 3//1 2//1\nf 1//2 2//2 4//2\nf 1//3 4//3 3//3\nf 2//4 3//4 4//4";
 
 #[test]
 fn an_open_mesh_shows_both_faces_and_agrees_with_its_normals() {
-    let mesh = mesh(
-        "a.obj",
-        "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 -7\nf 1//1 2//1 3//1",
-    );
+    let mesh = mesh("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 -7\nf 1//1 2//1 3//1");
     assert_eq!(mesh.parts[0].faces, Faces::Both);
     assert_eq!(mesh.normals, [Vec3::NEG_Z; 3]);
     assert!(triangles(&mesh).all(|corners| area_vector(corners).z < 0.0));
@@ -94,9 +85,7 @@ fn place_size_stray_vertices_and_degenerate_faces_do_not_matter() {
         let (mut positions, mut faces) = cylinder(12);
         positions.push(DVec3::splat(50.0));
         faces.push(vec![0, 0, positions.len() - 1]);
-        positions
-            .iter_mut()
-            .for_each(|position| *position = *position * scale + offset);
+        positions.iter_mut().for_each(|position| *position = *position * scale + offset);
         let moved = mesh("a.obj", obj(&positions, &faces));
         assert_eq!(moved.triangle_count(), clean.triangle_count());
         for (moved, clean) in triangles(&moved).flatten().zip(triangles(&clean).flatten()) {
@@ -118,20 +107,15 @@ fn concave_faces_are_covered_exactly_once() {
                 (across * cos + normal.cross(across) * sin) * (0.1 + rng.f64())
             })
             .collect();
-        let area: f64 = (0..count)
-            .map(|at| star[at].cross(star[(at + 1) % count]).length() / 2.0)
-            .sum();
+        let area: f64 =
+            (0..count).map(|at| star[at].cross(star[(at + 1) % count]).length() / 2.0).sum();
         let low = star.iter().copied().fold(DVec3::MAX, DVec3::min);
         let centre = low.midpoint(star.iter().copied().fold(DVec3::MIN, DVec3::max));
-        let radius = star
-            .iter()
-            .map(|at| at.distance(centre))
-            .fold(0.0, f64::max);
+        let radius = star.iter().map(|at| at.distance(centre)).fold(0.0, f64::max);
 
         let mesh = mesh("a.obj", obj(&star, &[(0..count).collect()]));
-        let areas: Vec<f64> = triangles(&mesh)
-            .map(|it| area_vector(it).as_dvec3().dot(normal))
-            .collect();
+        let areas: Vec<f64> =
+            triangles(&mesh).map(|it| area_vector(it).as_dvec3().dot(normal)).collect();
         assert!(areas.iter().all(|&area| area > 0.0));
         assert!((areas.iter().sum::<f64>() - area / radius.powi(2)).abs() < 1e-4);
     }

@@ -17,11 +17,7 @@ const PRIMITIVE: &str = "/meshes/0/primitives/0";
 fn edited(edits: &[(&str, Value)]) -> String {
     let mut document: Value = serde_json::from_str(TRIANGLE_GLTF).unwrap();
     for (pointer, members) in edits {
-        let object = document
-            .pointer_mut(pointer)
-            .unwrap()
-            .as_object_mut()
-            .unwrap();
+        let object = document.pointer_mut(pointer).unwrap().as_object_mut().unwrap();
         object.extend(members.as_object().unwrap().clone());
         object.retain(|_, value| !value.is_null());
     }
@@ -30,9 +26,7 @@ fn edited(edits: &[(&str, Value)]) -> String {
 
 fn buffer() -> Vec<u8> {
     let (_, rest) = TRIANGLE_GLTF.split_once("base64,").unwrap();
-    BASE64_STANDARD
-        .decode(rest.split_once('"').unwrap().0)
-        .unwrap()
+    BASE64_STANDARD.decode(rest.split_once('"').unwrap().0).unwrap()
 }
 
 /// The sample triangle as GLB.
@@ -41,28 +35,13 @@ pub fn glb() -> Vec<u8> {
     json.resize(json.len().next_multiple_of(4), b' ');
     let buffer = buffer();
     let word = |value: usize| (value as u32).to_le_bytes();
-    let header = [
-        *b"glTF",
-        word(2),
-        word(28 + json.len() + buffer.len()),
-        word(json.len()),
-        *b"JSON",
-    ];
-    [
-        header.as_flattened(),
-        &json,
-        &word(buffer.len()),
-        b"BIN\0",
-        &buffer,
-    ]
-    .concat()
+    let header =
+        [*b"glTF", word(2), word(28 + json.len() + buffer.len()), word(json.len()), *b"JSON"];
+    [header.as_flattened(), &json, &word(buffer.len()), b"BIN\0", &buffer].concat()
 }
 
 fn material(source: Value) -> Material {
-    mesh("a.gltf", edited(&[("/materials/0", source)]))
-        .parts
-        .remove(0)
-        .material
+    mesh("a.gltf", edited(&[("/materials/0", source)])).parts.remove(0).material
 }
 
 #[test]
@@ -93,14 +72,8 @@ fn a_mirrored_instance_keeps_its_front() {
         { "scale": [-1, 1, 1], "children": [2] },
         { "mesh": 0, "translation": [1, 0, 0] },
     ] });
-    for attributes in [
-        json!({ "POSITION": 0 }),
-        json!({ "POSITION": 0, "NORMAL": 1 }),
-    ] {
-        let edits = [
-            ("", nodes.clone()),
-            (PRIMITIVE, json!({ "attributes": attributes })),
-        ];
+    for attributes in [json!({ "POSITION": 0 }), json!({ "POSITION": 0, "NORMAL": 1 })] {
+        let edits = [("", nodes.clone()), (PRIMITIVE, json!({ "attributes": attributes }))];
         let mesh = mesh("a.gltf", edited(&edits));
         assert_eq!(mesh.normals, [Vec3::Z; 6]);
         assert!(triangles(&mesh).all(|corners| area_vector(corners).z > 0.0));
@@ -123,10 +96,7 @@ fn normals_stay_square_to_a_stretched_surface() {
 #[test]
 fn an_instancing_node_draws_each_copy() {
     let instancing = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 0 } } });
-    let mesh = mesh(
-        "a.gltf",
-        edited(&[("/nodes/0", json!({ "extensions": instancing }))]),
-    );
+    let mesh = mesh("a.gltf", edited(&[("/nodes/0", json!({ "extensions": instancing }))]));
     assert_eq!((mesh.triangle_count(), mesh.parts.len()), (3, 1));
 }
 
@@ -138,10 +108,7 @@ fn sparse_values_replace_dense_ones() {
         "indices": { "bufferView": 3, "componentType": 5123 },
         "values": { "bufferView": 1 },
     });
-    let mesh = mesh(
-        "a.gltf",
-        edited(&[("/accessors/0", json!({ "sparse": sparse }))]),
-    );
+    let mesh = mesh("a.gltf", edited(&[("/accessors/0", json!({ "sparse": sparse }))]));
     assert!(mesh.positions[0].abs_diff_eq(Vec3::new(-1.0, -1.0, 1.0).normalize(), 1e-6));
 }
 
@@ -174,11 +141,7 @@ fn a_skinned_mesh_follows_its_joints_and_not_its_node() {
         { "rotation": [0, 1, 0, 1] },
     ]);
     let mesh = mesh("a.gltf", document.to_string());
-    assert!(
-        mesh.normals
-            .iter()
-            .all(|normal| normal.abs_diff_eq(Vec3::X, 1e-6))
-    );
+    assert!(mesh.normals.iter().all(|normal| normal.abs_diff_eq(Vec3::X, 1e-6)));
 }
 
 #[test]
@@ -186,29 +149,17 @@ fn a_texture_keeps_its_set_transform_and_wrapping() {
     let transform = json!({ "offset": [0.5, 0], "rotation": FRAC_PI_2, "scale": [2, 1] });
     let texture =
         json!({ "index": 0, "texCoord": 1, "extensions": { "KHR_texture_transform": transform } });
-    let uri = format!(
-        "data:image/png;base64,{}",
-        BASE64_STANDARD.encode(small_png())
-    );
+    let uri = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(small_png()));
     let mesh = mesh(
         "a.gltf",
         edited(&[
-            (
-                "/materials/0/pbrMetallicRoughness",
-                json!({ "baseColorTexture": texture }),
-            ),
-            (
-                PRIMITIVE,
-                json!({ "attributes": { "POSITION": 0, "TEXCOORD_1": 2 } }),
-            ),
+            ("/materials/0/pbrMetallicRoughness", json!({ "baseColorTexture": texture })),
+            (PRIMITIVE, json!({ "attributes": { "POSITION": 0, "TEXCOORD_1": 2 } })),
             (
                 "",
                 json!({ "textures": [{ "source": 0, "sampler": 0 }], "images": [{ "uri": uri }] }),
             ),
-            (
-                "",
-                json!({ "samplers": [{ "wrapS": 33071, "wrapT": 33648 }] }),
-            ),
+            ("", json!({ "samplers": [{ "wrapS": 33071, "wrapT": 33648 }] })),
         ]),
     );
     assert!(mesh.uvs[1].abs_diff_eq(Vec2::new(0.5, -2.0), 1e-6));
@@ -220,10 +171,7 @@ fn a_texture_keeps_its_set_transform_and_wrapping() {
 fn materials_are_fitted_to_our_lighting() {
     let plastic = material(json!({}));
     assert_eq!(plastic.albedo, Some(Vec3::new(1.0, 0.5, 0.25)));
-    assert_eq!(
-        (plastic.specular, plastic.shininess),
-        (Some(Vec3::splat(0.04)), Some(30.0))
-    );
+    assert_eq!((plastic.specular, plastic.shininess), (Some(Vec3::splat(0.04)), Some(30.0)));
 
     let gold = json!({ "baseColorFactor": [1, 0.5, 0, 1], "roughnessFactor": 0 });
     let gold = material(json!({ "pbrMetallicRoughness": gold }));
@@ -234,31 +182,21 @@ fn materials_are_fitted_to_our_lighting() {
     let mapped = material(
         json!({ "emissiveFactor": [1, 1, 1], "emissiveTexture": map, "normalTexture": map }),
     );
-    assert_eq!(
-        (mapped.emission, mapped.detail_maps),
-        (Some(Vec3::ZERO), vec!["normal"])
-    );
-    assert_eq!(
-        material(json!({ "emissiveFactor": [1, 0, 0] })).emission,
-        Some(Vec3::X)
-    );
+    assert_eq!((mapped.emission, mapped.detail_maps), (Some(Vec3::ZERO), vec!["normal"]));
+    assert_eq!(material(json!({ "emissiveFactor": [1, 0, 0] })).emission, Some(Vec3::X));
 }
 
 #[test]
 fn an_open_double_sided_material_shows_both_faces() {
-    let mesh = mesh(
-        "a.gltf",
-        edited(&[("/materials/0", json!({ "doubleSided": true }))]),
-    );
+    let mesh = mesh("a.gltf", edited(&[("/materials/0", json!({ "doubleSided": true }))]));
     assert_eq!(mesh.parts[0].faces, Faces::Both);
 }
 
 #[test]
 fn faults_are_named() {
     let chain = |levels: usize| {
-        let mut nodes: Vec<Value> = (1..levels)
-            .map(|child| json!({ "children": [child] }))
-            .collect();
+        let mut nodes: Vec<Value> =
+            (1..levels).map(|child| json!({ "children": [child] })).collect();
         nodes.push(json!({ "mesh": 0 }));
         ("", json!({ "nodes": nodes }))
     };
@@ -267,41 +205,14 @@ fn faults_are_named() {
         (chain(257), "limit of 256 levels"),
         (("/nodes/0", json!({ "children": [0] })), "cycle of nodes"),
         (("/nodes/0", json!({ "mesh": 7 })), "mesh 7 is out of range"),
-        (
-            (
-                "",
-                json!({ "extensionsRequired": ["KHR_draco_mesh_compression"] }),
-            ),
-            "Draco",
-        ),
+        (("", json!({ "extensionsRequired": ["KHR_draco_mesh_compression"] })), "Draco"),
         (("/asset", json!({ "version": "1.0" })), "only glTF 2"),
-        (
-            (
-                "/buffers/0",
-                json!({ "uri": "https://example.invalid/a.bin" }),
-            ),
-            "is a URL",
-        ),
-        (
-            ("/buffers/0", json!({ "uri": "gone.bin" })),
-            "cannot find gone.bin",
-        ),
-        (
-            ("/accessors/0", json!({ "count": 2 })),
-            "vertex index 2 is out of range",
-        ),
-        (
-            ("/accessors/0", json!({ "count": 4_000_000_000_u32 })),
-            "buffer view 0 holds 36",
-        ),
-        (
-            ("/accessors/3", json!({ "count": 96_000_003 })),
-            "limit of 32 million",
-        ),
-        (
-            ("/bufferViews/0", json!({ "byteLength": 999 })),
-            "cut short",
-        ),
+        (("/buffers/0", json!({ "uri": "https://example.invalid/a.bin" })), "is a URL"),
+        (("/buffers/0", json!({ "uri": "gone.bin" })), "cannot find gone.bin"),
+        (("/accessors/0", json!({ "count": 2 })), "vertex index 2 is out of range"),
+        (("/accessors/0", json!({ "count": 4_000_000_000_u32 })), "buffer view 0 holds 36"),
+        (("/accessors/3", json!({ "count": 96_000_003 })), "limit of 32 million"),
+        (("/bufferViews/0", json!({ "byteLength": 999 })), "cut short"),
         ((PRIMITIVE, json!({ "mode": 1 })), "no triangles"),
     ] {
         assert_refused("a.gltf", edited(&[edit]), cause);

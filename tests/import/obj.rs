@@ -19,9 +19,7 @@ fn materials_become_parts() {
     folder.write("house.mtl", HOUSE_MTL);
     let house = folder.load("house.obj", HOUSE_OBJ);
     assert!(house.warnings.is_empty());
-    let [wall, roof] = &house.mesh.parts[..] else {
-        panic!("expected two parts")
-    };
+    let [wall, roof] = &house.mesh.parts[..] else { panic!("expected two parts") };
     assert_eq!((wall.indices.len(), roof.indices.len()), (36, 12));
     assert_eq!(wall.faces, Faces::Front);
     assert_eq!(wall.material.albedo, Some(Vec3::new(0.8, 0.7, 0.6)));
@@ -41,23 +39,14 @@ fn the_way_a_file_is_saved_does_not_matter() {
         |text| text.replace('\n', " # note\n").into(),
         |text| format!("\u{feff}{text}").into(),
         |text| [b"# caf\xe9 C:\\\n", text.as_bytes()].concat(),
-        |text| {
-            format!("\u{feff}{text}")
-                .encode_utf16()
-                .flat_map(u16::to_le_bytes)
-                .collect()
-        },
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     let folder = Folder::new();
     folder.write("house.mtl", HOUSE_MTL);
     let clean = folder.load("house.obj", HOUSE_OBJ).mesh;
     for (number, save) in ways.iter().enumerate() {
         folder.write("house.mtl", save(HOUSE_MTL));
-        assert_eq!(
-            folder.load("мой дом.OBJ", save(HOUSE_OBJ)).mesh,
-            clean,
-            "way {number}"
-        );
+        assert_eq!(folder.load("мой дом.OBJ", save(HOUSE_OBJ)).mesh, clean, "way {number}");
     }
 }
 
@@ -92,11 +81,9 @@ fn vertex_colours_are_decoded_from_either_range() {
 fn textures_are_found_by_another_machines_path() {
     let folder = Folder::new();
     folder.write("maps/old wood.png", small_png());
-    for name in [
-        r"maps\old wood.png",
-        r"C:\Users\Ana\Maps\Old Wood.PNG",
-        "-bm 1 \"maps/old wood.png\"",
-    ] {
+    for name in
+        [r"maps\old wood.png", r"C:\Users\Ana\Maps\Old Wood.PNG", "-bm 1 \"maps/old wood.png\""]
+    {
         folder.write("a.mtl", format!("newmtl m\nKd 0 0 0\nmap_Kd {name}"));
         let mesh = folder.load("a.obj", TEXTURED).mesh;
         assert!(mesh.parts[0].material.texture.is_some(), "{name}");
@@ -109,16 +96,10 @@ fn textures_are_found_by_another_machines_path() {
 fn texture_options_apply() {
     let folder = Folder::new();
     folder.write("a.png", small_png());
-    folder.write(
-        "a.mtl",
-        "newmtl m\nmap_Kd -s 2 3 1 -o 0.5 0.125 -clamp on a.png",
-    );
+    folder.write("a.mtl", "newmtl m\nmap_Kd -s 2 3 1 -o 0.5 0.125 -clamp on a.png");
     let mesh = folder.load("a.obj", TEXTURED).mesh;
     assert_eq!(mesh.uvs[0], Vec2::new(1.0, 1.0 - 0.875));
-    assert_eq!(
-        mesh.parts[0].material.texture.as_ref().unwrap().wrap,
-        [Wrap::Clamp; 2]
-    );
+    assert_eq!(mesh.parts[0].material.texture.as_ref().unwrap().wrap, [Wrap::Clamp; 2]);
 }
 
 #[test]
@@ -137,13 +118,7 @@ fn a_material_is_one_part_and_an_image_is_loaded_once() {
 fn what_is_missing_or_not_drawn_is_a_warning() {
     let folder = Folder::new();
     let warnings = || folder.load("a.obj", format!("{TEXTURED}l 1 2")).warnings;
-    assert_eq!(
-        warnings(),
-        [
-            "materials are left out: cannot find a.mtl",
-            "not drawn: lines"
-        ]
-    );
+    assert_eq!(warnings(), ["materials are left out: cannot find a.mtl", "not drawn: lines"]);
     folder.write("a.mtl", "newmtl m\nmap_Kd gone.png\nbump b.png\nd 0.5");
     assert_eq!(
         warnings(),
@@ -172,11 +147,7 @@ fn errors_name_the_line_and_the_cause() {
         let text = format!("{VERTICES}{last_line}").replace('\n', "\r\n");
         assert_refused("a.obj", text, &format!("line 4: {cause}"));
     }
-    assert_refused(
-        "a.obj",
-        format!("{VERTICES}vn 0 0 1\nf 1//2 2//1 3//1"),
-        "normal index 2",
-    );
+    assert_refused("a.obj", format!("{VERTICES}vn 0 0 1\nf 1//2 2//1 3//1"), "normal index 2");
     assert_refused("a.obj", VERTICES, "no triangles");
     assert_refused("a.obj", format!("{VERTICES}f 1 1 2"), "no triangles");
 }

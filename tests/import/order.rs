@@ -8,9 +8,8 @@ use shadelab::scene::order;
 /// A grid of several patches, in shuffled order, whose first ten triangles are a part of their own.
 fn shuffled_grid() -> Mesh {
     const SIDE: u32 = 300;
-    let positions: Vec<Vec3> = (0..SIDE * SIDE)
-        .map(|at| Vec3::new((at % SIDE) as f32, (at / SIDE) as f32, 0.0))
-        .collect();
+    let positions: Vec<Vec3> =
+        (0..SIDE * SIDE).map(|at| Vec3::new((at % SIDE) as f32, (at / SIDE) as f32, 0.0)).collect();
     let mut triangles: Vec<[u32; 3]> = (0..SIDE * (SIDE - 1))
         .filter(|at| at % SIDE != SIDE - 1)
         .flat_map(|at| [[at, at + 1, at + SIDE], [at + 1, at + SIDE + 1, at + SIDE]])
@@ -34,12 +33,9 @@ fn shuffled_grid() -> Mesh {
 
 fn sorted_triangles(mesh: &Mesh, part: &Part) -> Vec<[[u32; 3]; 3]> {
     let all = crate::support::triangles(mesh);
-    let of_part = all
-        .skip(part.indices.start as usize / 3)
-        .take(part.indices.len() / 3);
-    let mut triangles: Vec<_> = of_part
-        .map(|corners| corners.map(|at| at.as_uvec3().to_array()))
-        .collect();
+    let of_part = all.skip(part.indices.start as usize / 3).take(part.indices.len() / 3);
+    let mut triangles: Vec<_> =
+        of_part.map(|corners| corners.map(|at| at.as_uvec3().to_array())).collect();
     triangles.sort_unstable();
     triangles
 }
@@ -63,10 +59,7 @@ fn patches_keep_the_triangles_and_the_quality_of_one_pass() {
 #[test]
 fn the_order_does_not_depend_on_the_number_of_threads() {
     let [one, many] = [1, 4].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let mut mesh = shuffled_grid();
         pool.install(|| order::optimize(&mut mesh));
         mesh

@@ -6,17 +6,9 @@ use crate::support::*;
 
 /// The sample tetrahedron in binary.
 pub fn binary(big_endian: bool) -> Vec<u8> {
-    let format = if big_endian {
-        "binary_big_endian"
-    } else {
-        "binary_little_endian"
-    };
+    let format = if big_endian { "binary_big_endian" } else { "binary_little_endian" };
     let (header, _) = TETRAHEDRON_PLY.split_once("end_header").unwrap();
-    let word = if big_endian {
-        u32::to_be_bytes
-    } else {
-        u32::to_le_bytes
-    };
+    let word = if big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
     let mut bytes = format!("{}end_header\n", header.replace("ascii", format)).into_bytes();
     let colors = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [188; 3]];
     for (corner, color) in CORNERS.iter().zip(colors) {
@@ -35,12 +27,7 @@ fn every_form_gives_the_same_mesh() {
     let clean = mesh("a.ply", TETRAHEDRON_PLY);
     assert_faces_outward(&clean);
     assert!(clean.parts[0].colored);
-    assert!(
-        clean
-            .colors
-            .iter()
-            .any(|color| color.abs_diff_eq(Vec3::splat(0.5), 0.005))
-    );
+    assert!(clean.colors.iter().any(|color| color.abs_diff_eq(Vec3::splat(0.5), 0.005)));
     assert_eq!(mesh("a.ply", binary(false)), clean);
     assert_eq!(mesh("a.ply", binary(true)), clean);
     for (from, to) in [
@@ -53,11 +40,7 @@ fn every_form_gives_the_same_mesh() {
         ("float", "float64"),
         ("end_header", "element nothing 99999999999999\nend_header"),
     ] {
-        assert_eq!(
-            mesh("a.ply", TETRAHEDRON_PLY.replace(from, to)),
-            clean,
-            "{to:?}"
-        );
+        assert_eq!(mesh("a.ply", TETRAHEDRON_PLY.replace(from, to)), clean, "{to:?}");
     }
 }
 
@@ -88,27 +71,11 @@ fn strips_are_unrolled() {
 #[test]
 fn faults_are_named() {
     for (from, to, cause) in [
-        (
-            "3 1 2 3",
-            "3 1 2 4",
-            "line 21: vertex index 4 is out of range",
-        ),
-        (
-            "3 1 2 3",
-            "3 1 2 -1",
-            "line 21: vertex index -1 is out of range",
-        ),
+        ("3 1 2 3", "3 1 2 4", "line 21: vertex index 4 is out of range"),
+        ("3 1 2 3", "3 1 2 -1", "line 21: vertex index -1 is out of range"),
         ("3 1 2 3", "", "cut short after 3 of 4 face records"),
-        (
-            "1.5 0.0 0.0",
-            "inf 0.0 0.0",
-            "line 15: a coordinate is not finite",
-        ),
-        (
-            "vertex 4",
-            "vertex 4000000000",
-            "line 18: a number is missing",
-        ),
+        ("1.5 0.0 0.0", "inf 0.0 0.0", "line 15: a coordinate is not finite"),
+        ("vertex 4", "vertex 4000000000", "line 18: a number is missing"),
         ("face 4", "face 32000001", "limit of 32 million"),
         ("float x", "real x", "line 5: expected a type"),
         ("float z", "float w", "lack x, y or z"),
@@ -117,9 +84,5 @@ fn faults_are_named() {
         assert_refused("a.ply", TETRAHEDRON_PLY.replace(from, to), cause);
     }
     let bytes = binary(false);
-    assert_refused(
-        "a.ply",
-        &bytes[..bytes.len() - 1],
-        "face 3: the file is cut short",
-    );
+    assert_refused("a.ply", &bytes[..bytes.len() - 1], "face 3: the file is cut short");
 }

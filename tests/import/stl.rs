@@ -12,12 +12,7 @@ pub fn binary() -> Vec<u8> {
     for face in FACES {
         bytes.extend([0; 12]);
         let corners = face.map(|index| CORNERS[index as usize]);
-        bytes.extend(
-            corners
-                .as_flattened()
-                .iter()
-                .flat_map(|value| value.to_le_bytes()),
-        );
+        bytes.extend(corners.as_flattened().iter().flat_map(|value| value.to_le_bytes()));
         bytes.extend([0; 2]);
     }
     bytes
@@ -60,11 +55,7 @@ fn faults_are_named() {
         "line 5: a coordinate is not finite",
     );
     let mut bytes = binary();
-    assert_refused(
-        "a.stl",
-        &bytes[..200],
-        "claims 4 triangles, and the file holds 2",
-    );
+    assert_refused("a.stl", &bytes[..200], "claims 4 triangles, and the file holds 2");
     bytes[80..84].fill(0xff);
     assert_refused("a.stl", bytes, "claims 4294967295 triangles");
 }

@@ -63,11 +63,7 @@ pub fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, expected: &str) {
 /// Everything that `Mesh` promises.
 fn assert_well_formed(mesh: &Mesh) {
     let count = mesh.positions.len();
-    let radius = mesh
-        .positions
-        .iter()
-        .map(|at| at.length())
-        .fold(0.0, f32::max);
+    let radius = mesh.positions.iter().map(|at| at.length()).fold(0.0, f32::max);
     assert!(radius > 0.0 && radius < 1.0 + 1e-5, "radius {radius}");
     assert_eq!(mesh.normals.len(), count);
     assert!(mesh.normals.iter().all(|normal| normal.is_normalized()));
@@ -84,9 +80,7 @@ fn assert_well_formed(mesh: &Mesh) {
 
 pub fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
     let (triangles, _) = mesh.indices.as_chunks::<3>();
-    triangles
-        .iter()
-        .map(|triangle| triangle.map(|index| mesh.positions[index as usize]))
+    triangles.iter().map(|triangle| triangle.map(|index| mesh.positions[index as usize]))
 }
 
 /// Points out of a triangle's front, and is its area long.

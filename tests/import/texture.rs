@@ -25,23 +25,13 @@ fn every_colour_type_loads_whatever_the_extension() {
 #[test]
 fn faults_are_named() {
     let strip = |width| encode(GrayImage::new(width, 1).into(), ImageFormat::Png);
-    assert_eq!(
-        Texture::decode(&strip(16_384)).unwrap().image.width(),
-        16_384
-    );
+    assert_eq!(Texture::decode(&strip(16_384)).unwrap().image.width(), 16_384);
     let folder = Folder::new();
-    for (bytes, cause) in [
-        (strip(16_385), "limit of 16,384"),
-        (b"GIF89a".to_vec(), "not a PNG or JPEG"),
-    ] {
-        let message = format!(
-            "{:#}",
-            Texture::load(&folder.write("a.png", bytes)).unwrap_err()
-        );
-        assert!(
-            message.contains("a.png") && message.contains(cause),
-            "{message}"
-        );
+    for (bytes, cause) in
+        [(strip(16_385), "limit of 16,384"), (b"GIF89a".to_vec(), "not a PNG or JPEG")]
+    {
+        let message = format!("{:#}", Texture::load(&folder.write("a.png", bytes)).unwrap_err());
+        assert!(message.contains("a.png") && message.contains(cause), "{message}");
     }
     assert!(Texture::decode(&small_png()[..45]).is_err());
 }

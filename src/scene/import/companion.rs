@@ -29,9 +29,7 @@ pub fn find(owner: &Path, name: &str) -> Result<PathBuf> {
     const MAX_STEPS: usize = 32;
     (steps.len().saturating_sub(MAX_STEPS)..steps.len())
         .filter_map(|first| {
-            steps[first..]
-                .iter()
-                .try_fold(folder.to_owned(), |folder, step| entry(&folder, step))
+            steps[first..].iter().try_fold(folder.to_owned(), |folder, step| entry(&folder, step))
         })
         .find(|path| path.is_file())
         .with_context(|| format!("cannot find {name}"))
@@ -67,7 +65,5 @@ impl TextureFiles {
 
 /// A mesh still shows without a texture, so failing to get one is only a warning.
 pub fn texture_or_warning<T>(result: Result<T>, notes: &mut Notes) -> Option<T> {
-    result
-        .map_err(|error| notes.warn(format!("a texture is left out: {error:#}")))
-        .ok()
+    result.map_err(|error| notes.warn(format!("a texture is left out: {error:#}"))).ok()
 }

@@ -22,6 +22,7 @@ use anyhow::{Context, Result, bail};
 
 use super::mesh::Mesh;
 use notes::Notes;
+pub(super) use text::decoded;
 
 /// The file extensions that [`load`] knows, in any letter case.
 pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "ply", "stl"];
@@ -31,6 +32,8 @@ pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "ply", "stl"];
 pub struct Imported {
     /// The mesh, ready to draw but not yet in cache order.
     pub mesh: Mesh,
+    /// Whether it has vertex colours that the file gave in sRGB.
+    pub decoded_colors: bool,
     /// What the user should hear, a line each: missing files, and what is not drawn.
     pub warnings: Vec<String>,
 }
@@ -50,13 +53,9 @@ fn read(path: &Path) -> Result<Imported> {
         Some("gltf" | "glb") => gltf::read(path, &mut notes)?,
         Some("ply") => ply::read(path, &mut notes)?,
         Some("stl") => stl::read(path)?,
-        _ => bail!(
-            "unknown format: the known ones are .{}",
-            EXTENSIONS.join(", .")
-        ),
+        _ => bail!("unknown format: the known ones are .{}", EXTENSIONS.join(", .")),
     };
-    Ok(Imported {
-        mesh: finish::finish(raw, &mut notes)?,
-        warnings: notes.into_lines(),
-    })
+    let mesh = finish::finish(raw, &mut notes)?;
+    let decoded_colors = !mesh.colors.is_empty() && (extension == "obj" || extension == "ply");
+    Ok(Imported { mesh, decoded_colors, warnings: notes.into_lines() })
 }

@@ -77,10 +77,7 @@ fn read_library(
         let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
         if keyword == b"newmtl" {
             name = words.name();
-            let definition = Definition {
-                library: path.to_owned(),
-                ..Definition::default()
-            };
+            let definition = Definition { library: path.to_owned(), ..Definition::default() };
             definitions.insert(name.clone(), definition);
         } else if let Some(definition) = definitions.get_mut(&name)
             && let Err(error) = definition.statement(&keyword, words)
@@ -90,10 +87,7 @@ fn read_library(
         Ok(())
     })?;
     if let Some((line, error)) = first_fault {
-        notes.warn(format!(
-            "{}: line {line} is skipped: {error:#}",
-            path.display()
-        ));
+        notes.warn(format!("{}: line {line} is skipped: {error:#}", path.display()));
     }
     Ok(())
 }
@@ -135,10 +129,7 @@ impl Definition {
     }
 
     fn build(self, textures: &mut TextureFiles, notes: &mut Notes) -> RawMaterial {
-        let mut raw = RawMaterial {
-            material: self.material,
-            ..RawMaterial::default()
-        };
+        let mut raw = RawMaterial { material: self.material, ..RawMaterial::default() };
         let material = &mut raw.material;
         let (shininess, roughness) = (material.shininess, material.roughness);
         material.shininess = shininess.or(roughness.map(shininess_from_roughness));
@@ -195,12 +186,7 @@ impl Map {
                 b"-blendu" | b"-blendv" | b"-bm" | b"-boost" | b"-cc" | b"-colorspace"
                 | b"-imfchan" | b"-texres" | b"-type" => _ = words.next(),
                 _ => {
-                    return Ok(Self {
-                        name,
-                        scale,
-                        offset,
-                        clamp,
-                    });
+                    return Ok(Self { name, scale, offset, clamp });
                 }
             }
         }

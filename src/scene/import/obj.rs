@@ -74,11 +74,7 @@ impl Reader {
             b"vn" => self.mesh.normals.values.push(words.normal().as_vec3()),
             b"vt" => {
                 let u = words.number()?;
-                let v = if words.has_more() {
-                    words.number()?
-                } else {
-                    0.0
-                };
+                let v = if words.has_more() { words.number()? } else { 0.0 };
                 self.mesh.uvs.add(uv_from_v_up(u, v));
             }
             b"f" => self.face(words)?,
@@ -148,11 +144,7 @@ impl Reader {
             return Err(words.unexpected("a face corner such as 1 or 1/2/3"));
         }
         words.0 = rest;
-        Ok(Corner {
-            uv,
-            normal,
-            ..Corner::at(position)
-        })
+        Ok(Corner { uv, normal, ..Corner::at(position) })
     }
 }
 
@@ -181,11 +173,7 @@ fn take_integer(text: &mut &[u8]) -> Option<i64> {
 /// Indices count from 1, or back from the latest of the `count` values so far.
 #[inline]
 fn resolve(written: i64, count: usize) -> Result<u32> {
-    let index = if written < 0 {
-        count as i64 + written
-    } else {
-        written - 1
-    };
+    let index = if written < 0 { count as i64 + written } else { written - 1 };
     ensure!(
         (0..i64::from(NONE)).contains(&index),
         "index {written} is out of range: indices count from 1, and {count} values precede it"
@@ -203,10 +191,7 @@ struct HighestIndex {
 impl HighestIndex {
     fn raise(&mut self, index: u32, line: usize) {
         if index >= self.counted_from_one {
-            *self = Self {
-                counted_from_one: index + 1,
-                line,
-            };
+            *self = Self { counted_from_one: index + 1, line };
         }
     }
 
@@ -218,9 +203,7 @@ impl HighestIndex {
         notes: &mut Notes,
     ) -> Result<()> {
         if attribute.values.is_empty() && self.counted_from_one > 0 {
-            notes.warn(format!(
-                "{what} indices are ignored: the file has no {what}s"
-            ));
+            notes.warn(format!("{what} indices are ignored: the file has no {what}s"));
             attribute.indices.clear();
             return Ok(());
         }

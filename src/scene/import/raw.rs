@@ -25,12 +25,7 @@ pub struct Corner {
 impl Corner {
     /// A corner with a position and nothing else.
     pub fn at(position: u32) -> Self {
-        Self {
-            position,
-            normal: NONE,
-            uv: NONE,
-            color: NONE,
-        }
+        Self { position, normal: NONE, uv: NONE, color: NONE }
     }
 }
 
@@ -164,11 +159,7 @@ impl RawMesh {
     pub fn triangle(&self, triangle: usize) -> [DVec3; 3] {
         let [a, b, c] = self.triangles()[triangle];
         let positions = &self.positions.values;
-        [
-            positions[a as usize],
-            positions[b as usize],
-            positions[c as usize],
-        ]
+        [positions[a as usize], positions[b as usize], positions[c as usize]]
     }
 
     /// Points out of a triangle's front, and is twice its area long.
@@ -201,10 +192,7 @@ impl RawMesh {
 /// Refuses a position that is not finite.
 #[inline]
 pub fn finite(position: DVec3) -> Result<DVec3> {
-    ensure!(
-        position.is_finite(),
-        "a coordinate is not finite: {position}"
-    );
+    ensure!(position.is_finite(), "a coordinate is not finite: {position}");
     Ok(position)
 }
 

@@ -36,9 +36,7 @@ pub fn read(path: &Path) -> Result<RawMesh> {
 
 fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<()> {
     let mut header = [0; HEADER_BYTES];
-    source
-        .read_exact(&mut header)
-        .context("the file ends inside its header")?;
+    source.read_exact(&mut header).context("the file ends inside its header")?;
     let [.., a, b, c, d] = header;
     let count = u64::from(u32::from_le_bytes([a, b, c, d]));
     let held = size.saturating_sub(HEADER_BYTES as u64) / FACET_BYTES as u64;
@@ -56,9 +54,7 @@ fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<
             Vec3::from_array([0, 1, 2].map(|axis| f32::from_le_bytes(floats[first + axis])))
                 .as_dvec3()
         });
-        facets
-            .add(normal, &corners)
-            .with_context(|| format!("triangle {number}"))?;
+        facets.add(normal, &corners).with_context(|| format!("triangle {number}"))?;
     }
     Ok(())
 }
@@ -81,10 +77,7 @@ fn read_text(source: impl Read, facets: &mut Facets) -> Result<()> {
                 facets.add(std::mem::take(&mut normal), &corners)?;
                 corners.clear();
             } else if is("facet") {
-                ensure!(
-                    corners.is_empty(),
-                    "the facet before this one has no endfacet"
-                );
+                ensure!(corners.is_empty(), "the facet before this one has no endfacet");
             } else if is("solid") || is("color") {
                 break;
             } else if is("endsolid") || is("end") {
@@ -114,8 +107,7 @@ impl Facets {
     fn add(&mut self, normal: DVec3, corners: &[DVec3]) -> Result<()> {
         self.face.clear();
         for &position in corners {
-            self.face
-                .push(Corner::at(self.mesh.add_repeated_position(position)?));
+            self.face.push(Corner::at(self.mesh.add_repeated_position(position)?));
         }
         let front = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
         if front.dot(normal) < 0.0 {

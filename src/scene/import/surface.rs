@@ -3,6 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
+use crate::scene::color::decode_srgb;
+
 /// The Blinn-Phong exponent whose highlight is as wide as GGX's at this roughness: 2/α² − 2, with
 /// α = roughness² (Walter et al. 2007). The ends are clamped, where the highlight would cover the
 /// whole lit side or vanish between pixels.
@@ -15,14 +17,6 @@ pub fn roughness_from_shininess(shininess: f32) -> f32 {
     (2.0 / (shininess + 2.0)).powf(0.25)
 }
 
-/// Decodes an sRGB colour whose channels run from 0 to 1.
-fn linear_from_srgb(color: Vec3) -> Vec3 {
-    color.map(|channel| match channel {
-        ..=0.04045 => channel.max(0.0) / 12.92,
-        _ => ((channel.min(1.0) + 0.055) / 1.055).powf(2.4),
-    })
-}
-
 /// Decodes sRGB colours from a format that lets them run to either 1 or 255.
 pub fn decode_colors(colors: &mut [Vec3]) {
     // Rounding leaves some exporters' white a little over 1.
@@ -31,5 +25,5 @@ pub fn decode_colors(colors: &mut [Vec3]) {
     colors
         .par_iter_mut()
         .filter(|color| color.is_finite())
-        .for_each(|color| *color = linear_from_srgb(*color / white));
+        .for_each(|color| *color = decode_srgb((*color / white).clamp(Vec3::ZERO, Vec3::ONE)));
 }

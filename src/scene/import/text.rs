@@ -14,10 +14,7 @@ const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// Drops a byte-order mark, and turns UTF-16 into UTF-8. Bytes with no mark pass unchanged.
 pub fn decoded(source: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(source)
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
 }
 
 /// Visits each line with its number, and adds that number to any error. LF, CRLF and CR end a line.
@@ -49,10 +46,7 @@ pub fn for_each_line(
             return Ok(());
         }
         buffer.drain(..start);
-        ensure!(
-            buffer.len() <= MAX_LINE_BYTES,
-            "line {number} is past the limit of 64 MiB a line"
-        );
+        ensure!(buffer.len() <= MAX_LINE_BYTES, "line {number} is past the limit of 64 MiB a line");
     }
 }
 

@@ -23,10 +23,7 @@ impl Buckets {
             items[*cursor as usize] = item;
             *cursor += 1;
         }
-        Self {
-            items,
-            ends: cursors,
-        }
+        Self { items, ends: cursors }
     }
 
     /// The items of each key in turn.

@@ -15,10 +15,7 @@ use crate::scene::mesh::Mesh;
 
 /// Runs the steps that all formats share.
 pub fn finish(mut raw: RawMesh, notes: &mut Notes) -> Result<Mesh> {
-    ensure!(
-        raw.triangle_count() > 0,
-        "it has no triangles (points and lines are not drawn)"
-    );
+    ensure!(raw.triangle_count() > 0, "it has no triangles (points and lines are not drawn)");
     polygons::triangulate_concave(&mut raw);
     place::fit_and_weld(&mut raw)?;
     normals::normalize_given(&mut raw);

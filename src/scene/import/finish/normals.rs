@@ -32,9 +32,7 @@ pub fn normalize_given(raw: &mut RawMesh) {
 /// Gives each corner without a normal the mean normal of the faces around it that no crease cuts
 /// off. Faces count by their angle at the corner, so it does not matter how they were triangulated.
 pub fn make_missing(raw: &mut RawMesh) {
-    raw.normals
-        .indices
-        .resize(raw.positions.indices.len(), NONE);
+    raw.normals.indices.resize(raw.positions.indices.len(), NONE);
     if !raw.normals.indices.contains(&NONE) {
         return;
     }
@@ -71,11 +69,7 @@ pub fn make_missing(raw: &mut RawMesh) {
         return;
     }
 
-    let creased = points
-        .iter()
-        .copied()
-        .zip(0..)
-        .filter(|&(point, _)| may_crease[point as usize]);
+    let creased = points.iter().copied().zip(0..).filter(|&(point, _)| may_crease[point as usize]);
     let mut fan = Fan::default();
     for corners in Buckets::new(point_count, creased).iter() {
         fan.join_smooth_neighbours(corners, &raw.positions.indices, &faces);
@@ -119,8 +113,7 @@ impl Fan {
         self.spokes.clear();
         for (place, &corner) in corners.iter().enumerate() {
             let far_end = |step| points[(corner - corner % 3 + (corner + step) % 3) as usize];
-            self.spokes
-                .extend([(far_end(1), place), (far_end(2), place)]);
+            self.spokes.extend([(far_end(1), place), (far_end(2), place)]);
         }
         self.spokes.sort_unstable();
 

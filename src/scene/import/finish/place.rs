@@ -25,11 +25,7 @@ pub fn fit_and_weld(raw: &mut RawMesh) -> Result<()> {
     fit(&mut raw.positions.values)?;
 
     let first_in_cell = first_in_cell(&raw.positions.values);
-    if first_in_cell
-        .iter()
-        .copied()
-        .ne(0..first_in_cell.len() as u32)
-    {
+    if first_in_cell.iter().copied().ne(0..first_in_cell.len() as u32) {
         merge(&mut raw.positions, first_in_cell);
         // Welding collapses the thinnest slivers.
         drop_degenerate(raw)?;
@@ -39,19 +35,12 @@ pub fn fit_and_weld(raw: &mut RawMesh) -> Result<()> {
 
 fn fit(positions: &mut [DVec3]) -> Result<()> {
     let bounds = (DVec3::MAX, DVec3::MIN);
-    let (low, high) = positions
-        .iter()
-        .fold(bounds, |(low, high), &at| (low.min(at), high.max(at)));
+    let (low, high) = positions.iter().fold(bounds, |(low, high), &at| (low.min(at), high.max(at)));
     let centre = low.midpoint(high);
     let distances = positions.iter().map(|at| at.distance_squared(centre));
     let radius = distances.fold(0.0, f64::max).sqrt();
-    ensure!(
-        radius.is_normal(),
-        "its coordinates are too large or too small to scale"
-    );
-    positions
-        .par_iter_mut()
-        .for_each(|at| *at = (*at - centre) / radius);
+    ensure!(radius.is_normal(), "its coordinates are too large or too small to scale");
+    positions.par_iter_mut().for_each(|at| *at = (*at - centre) / radius);
     Ok(())
 }
 
@@ -59,19 +48,14 @@ fn fit(positions: &mut [DVec3]) -> Result<()> {
 fn first_in_cell(positions: &[DVec3]) -> Vec<u32> {
     let cell = |(index, &position): (usize, &DVec3)| {
         // 21 bits an axis make one key.
-        let cell = ((position + 1.0) * WELD_STEPS + 0.5)
-            .as_uvec3()
-            .as_u64vec3();
+        let cell = ((position + 1.0) * WELD_STEPS + 0.5).as_uvec3().as_u64vec3();
         (cell.x << 42 | cell.y << 21 | cell.z, index as u32)
     };
     // Sorting beats a hash table here, which would miss the CPU's cache at every position.
     let mut cells: Vec<(u64, u32)> = positions.par_iter().enumerate().map(cell).collect();
     cells.par_sort_unstable_by_key(|&(cell, _)| cell);
     let mut first: Vec<u32> = (0..positions.len() as u32).collect();
-    for same in cells
-        .chunk_by(|a, b| a.0 == b.0)
-        .filter(|same| same.len() > 1)
-    {
+    for same in cells.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
         let indices = same.iter().map(|&(_, index)| index);
         let lowest = indices.clone().fold(NONE, u32::min);
         indices.for_each(|index| first[index as usize] = lowest);

@@ -24,10 +24,7 @@ pub fn build_mesh(raw: &RawMesh, closed: bool, notes: &mut Notes) -> Mesh {
         let (mut colored, mut mapped) = (false, false);
         for &triangle in triangles {
             for corner in 3 * triangle as usize..3 * triangle as usize + 3 {
-                let uv = raw
-                    .uvs
-                    .at(corner)
-                    .map(|uv| source.uv_transform.transform_point2(uv));
+                let uv = raw.uvs.at(corner).map(|uv| source.uv_transform.transform_point2(uv));
                 let uv = uv.filter(|uv| uv.is_finite());
                 let color = raw.colors.at(corner).filter(|color| color.is_finite());
                 mapped |= uv.is_some();
@@ -46,11 +43,7 @@ pub fn build_mesh(raw: &RawMesh, closed: bool, notes: &mut Notes) -> Mesh {
         builder.mesh.parts.push(Part {
             indices: start..builder.mesh.indices.len() as u32,
             material,
-            faces: if closed || source.single_sided {
-                Faces::Front
-            } else {
-                Faces::Both
-            },
+            faces: if closed || source.single_sided { Faces::Front } else { Faces::Both },
             colored,
         });
     }
@@ -71,12 +64,7 @@ impl<'a> Builder<'a> {
         // Most meshes have a vertex for each position or, if they are faceted, for each normal.
         // Room for that spares the copies that growing leaves behind.
         let corners = raw.positions.indices.len();
-        let vertices = raw
-            .positions
-            .values
-            .len()
-            .max(raw.normals.values.len())
-            .min(corners);
+        let vertices = raw.positions.values.len().max(raw.normals.values.len()).min(corners);
         let room_if = |indices: &[u32]| if indices.is_empty() { 0 } else { vertices };
         Self {
             raw,
@@ -114,11 +102,9 @@ impl<'a> Builder<'a> {
         }
 
         let vertex = mesh.positions.len() as u32;
-        self.earlier
-            .push(std::mem::replace(&mut self.latest[position], vertex));
+        self.earlier.push(std::mem::replace(&mut self.latest[position], vertex));
         mesh.indices.push(vertex);
-        mesh.positions
-            .push(raw.positions.values[position].as_vec3());
+        mesh.positions.push(raw.positions.values[position].as_vec3());
         mesh.normals.push(normal);
         if !raw.uvs.indices.is_empty() {
             mesh.uvs.push(uv);

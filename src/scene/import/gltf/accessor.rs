@@ -63,11 +63,7 @@ impl<'a> Accessor<'a> {
             "MAT4" => 16,
             _ => 0,
         };
-        ensure!(
-            allowed.contains(&components),
-            "its type {:?} does not fit its use",
-            source.shape
-        );
+        ensure!(allowed.contains(&components), "its type {:?} does not fit its use", source.shape);
         let scalar = scalar(source.component_type)?;
         let size = components * scalar.size();
         let dense = source
@@ -76,12 +72,7 @@ impl<'a> Accessor<'a> {
             .transpose()?;
 
         let mut sparse = Vec::new();
-        if let Some(schema::Sparse {
-            count,
-            indices,
-            values,
-        }) = &source.sparse
-        {
+        if let Some(schema::Sparse { count, indices, values }) = &source.sparse {
             let index_type = self::scalar(indices.component_type)?;
             let indices = Elements::new(
                 gltf,
@@ -109,10 +100,7 @@ impl<'a> Accessor<'a> {
     #[inline]
     pub fn get<const N: usize>(&self, index: usize) -> [f64; N] {
         debug_assert!(N <= self.components);
-        let bytes = match (
-            self.sparse.binary_search_by_key(&index, |&(at, _)| at),
-            &self.dense,
-        ) {
+        let bytes = match (self.sparse.binary_search_by_key(&index, |&(at, _)| at), &self.dense) {
             (Ok(found), _) => self.sparse[found].1,
             (_, Some(dense)) => dense.get(index),
             (_, None) => return [0.0; N],
@@ -150,9 +138,8 @@ impl<'a> Elements<'a> {
         let (bytes, stride) = gltf.view(view)?;
         let stride = stride.unwrap_or(size);
         let bytes = bytes.get(offset..).unwrap_or_default();
-        let needed = count
-            .checked_sub(1)
-            .map_or(0, |last| u64::from(last) * stride as u64 + size as u64);
+        let needed =
+            count.checked_sub(1).map_or(0, |last| u64::from(last) * stride as u64 + size as u64);
         ensure!(
             needed <= bytes.len() as u64,
             "its {count} elements need {needed} bytes, and buffer view {view} holds {}",

@@ -24,11 +24,8 @@ pub struct Gltf<'a> {
 impl<'a> Gltf<'a> {
     /// Parses the bytes of the file at `path`, in either form.
     pub fn parse(path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
-        let (json, binary_chunk) = if bytes.starts_with(b"glTF") {
-            split_glb(bytes)?
-        } else {
-            (bytes, None)
-        };
+        let (json, binary_chunk) =
+            if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
         // Some exporters pad the JSON with zeros.
         let padding = json.iter().rev().take_while(|&&byte| byte == 0).count();
         let json = &json[..json.len() - padding];
@@ -46,9 +43,7 @@ impl<'a> Gltf<'a> {
     /// The bytes of a buffer view, and its stride if it has one.
     pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
-        let buffer = self
-            .buffer(view.buffer)
-            .with_context(|| format!("buffer {}", view.buffer))?;
+        let buffer = self.buffer(view.buffer).with_context(|| format!("buffer {}", view.buffer))?;
         let bytes = buffer
             .get(view.byte_offset..view.byte_offset.saturating_add(view.byte_length))
             .with_context(|| {
@@ -57,12 +52,7 @@ impl<'a> Gltf<'a> {
                     buffer.len()
                 )
             })?;
-        Ok((
-            bytes,
-            view.byte_stride
-                .filter(|&stride| stride > 0)
-                .map(usize::from),
-        ))
+        Ok((bytes, view.byte_stride.filter(|&stride| stride > 0).map(usize::from)))
     }
 
     /// The encoded bytes of an image.
@@ -78,9 +68,7 @@ impl<'a> Gltf<'a> {
     fn buffer(&self, index: usize) -> Result<&[u8]> {
         let uri = &item(&self.document.buffers, index, "buffer")?.uri;
         if uri.is_empty() {
-            return self
-                .binary_chunk
-                .context("it has no uri, and the file has no binary chunk");
+            return self.binary_chunk.context("it has no uri, and the file has no binary chunk");
         }
         if let Some(bytes) = self.buffers[index].get() {
             return Ok(bytes);
@@ -91,13 +79,9 @@ impl<'a> Gltf<'a> {
 
     fn read_uri(&self, uri: &str) -> Result<Vec<u8>> {
         if uri.starts_with("data:") {
-            let (_, data) = uri
-                .split_once(";base64,")
-                .context("its data is not base64")?;
+            let (_, data) = uri.split_once(";base64,").context("its data is not base64")?;
             let data = data.trim_end_matches('=');
-            return BASE64_STANDARD_NO_PAD
-                .decode(data)
-                .context("its base64 data is corrupt");
+            return BASE64_STANDARD_NO_PAD.decode(data).context("its base64 data is corrupt");
         }
         // Names should be percent-encoded, but not every exporter does it.
         let name = percent_decode_str(uri).decode_utf8_lossy();
@@ -111,20 +95,14 @@ impl<'a> Gltf<'a> {
 fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     const CUT_SHORT: &str = "it is cut short or corrupt";
     let word = |at: usize| {
-        let word = bytes
-            .get(at..)
-            .and_then(<[u8]>::first_chunk)
-            .context(CUT_SHORT)?;
+        let word = bytes.get(at..).and_then(<[u8]>::first_chunk).context(CUT_SHORT)?;
         anyhow::Ok(u32::from_le_bytes(*word) as usize)
     };
     let chunk = |at: usize| {
         let length = word(at)?;
         let data = bytes.get(at + 8..).and_then(|rest| rest.get(..length));
         data.with_context(|| {
-            format!(
-                "{CUT_SHORT}: a chunk claims {length} bytes, and the file has {}",
-                bytes.len()
-            )
+            format!("{CUT_SHORT}: a chunk claims {length} bytes, and the file has {}", bytes.len())
         })
     };
     check_version(&word(4)?.to_string())?;
@@ -135,10 +113,7 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 }
 
 fn check_version(version: &str) -> Result<()> {
-    ensure!(
-        version.starts_with('2'),
-        "it is glTF {version}, and only glTF 2 is read"
-    );
+    ensure!(version.starts_with('2'), "it is glTF {version}, and only glTF 2 is read");
     Ok(())
 }
 

@@ -24,9 +24,8 @@ const TYPICAL_MAP_ROUGHNESS: f32 = 0.5;
 
 /// The set of texture coordinates that a material's colour texture uses.
 pub fn uv_set(material: &schema::Material) -> usize {
-    color_texture(material).map_or(0, |it| {
-        it.extensions.transform.tex_coord.unwrap_or(it.tex_coord)
-    })
+    color_texture(material)
+        .map_or(0, |it| it.extensions.transform.tex_coord.unwrap_or(it.tex_coord))
 }
 
 /// The file's materials by their numbers, then one for primitives that have none. Only those in
@@ -45,10 +44,9 @@ pub fn convert(gltf: &Gltf, used: &BTreeSet<usize>, notes: &mut Notes) -> Result
             raw.uv_transform = uv_transform(texture_use);
             let texture = item(&document.textures, texture_use.index, "texture")?;
             match texture.source {
-                Some(image) => images
-                    .entry(image)
-                    .or_default()
-                    .push((index, wrap(document, texture)?)),
+                Some(image) => {
+                    images.entry(image).or_default().push((index, wrap(document, texture)?))
+                }
                 None => notes.not_drawn("textures that are not PNG or JPEG"),
             }
         }
@@ -83,11 +81,7 @@ fn surface(source: &schema::Material) -> Material {
     if source.normal_texture.is_some() {
         detail_maps.push("normal");
     }
-    let Reflectance {
-        albedo,
-        specular,
-        roughness,
-    } = match &extensions.specular_glossiness {
+    let Reflectance { albedo, specular, roughness } = match &extensions.specular_glossiness {
         Some(model) => specular_glossiness(model, &mut detail_maps),
         None => metallic_roughness(source, &mut detail_maps),
     };
@@ -95,10 +89,7 @@ fn surface(source: &schema::Material) -> Material {
     let emission = if source.emissive_texture.is_some() {
         Vec3::ZERO
     } else {
-        let strength = extensions
-            .emissive_strength
-            .as_ref()
-            .and_then(|it| it.emissive_strength);
+        let strength = extensions.emissive_strength.as_ref().and_then(|it| it.emissive_strength);
         (fraction_color(&source.emissive_factor) * strength.unwrap_or(1.0))
             .max(Vec3::ZERO)
             .min(Vec3::MAX)
@@ -106,11 +97,7 @@ fn surface(source: &schema::Material) -> Material {
     Material {
         albedo: Some(albedo),
         emission: Some(emission),
-        specular: Some(if extensions.unlit.is_some() {
-            Vec3::ZERO
-        } else {
-            specular
-        }),
+        specular: Some(if extensions.unlit.is_some() { Vec3::ZERO } else { specular }),
         shininess: Some(shininess_from_roughness(roughness)),
         roughness: Some(roughness),
         texture: None,
@@ -128,11 +115,7 @@ impl Reflectance {
     /// A metal keeps its colour as albedo, or with nothing to mirror it would be black. Its
     /// highlight fades as it widens, since that albedo already stands for the broad reflection.
     fn blend(albedo: Vec3, dielectric: Vec3, metallic: f32, roughness: f32) -> Self {
-        Self {
-            albedo,
-            specular: dielectric.lerp(albedo, metallic * (1.0 - roughness)),
-            roughness,
-        }
+        Self { albedo, specular: dielectric.lerp(albedo, metallic * (1.0 - roughness)), roughness }
     }
 }
 

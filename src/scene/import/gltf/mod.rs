@@ -66,22 +66,15 @@ fn keep_triangles(document: &mut Document, notes: &mut Notes) -> Result<()> {
 /// A file may be a library of meshes with no scene to show them in.
 fn show_meshes_without_nodes(document: &mut Document) {
     if document.nodes.is_empty() && document.scenes.is_empty() {
-        let node = |mesh| schema::Node {
-            mesh: Some(mesh),
-            ..Default::default()
-        };
+        let node = |mesh| schema::Node { mesh: Some(mesh), ..Default::default() };
         document.nodes = (0..document.meshes.len()).map(node).collect();
     }
 }
 
 /// Instances let a small file describe a huge mesh, so it is counted before any of it is built.
 fn total_triangles(document: &Document, tree: &Tree) -> Result<u64> {
-    let of_mesh = |mesh: &schema::Mesh| {
-        mesh.primitives
-            .iter()
-            .map(|it| triangle_count(document, it))
-            .sum()
-    };
+    let of_mesh =
+        |mesh: &schema::Mesh| mesh.primitives.iter().map(|it| triangle_count(document, it)).sum();
     let per_mesh: Vec<u64> = document.meshes.iter().map(of_mesh).collect::<Result<_>>()?;
     let mut total = 0_u64;
     for node in tree.shown.iter().map(|&node| &document.nodes[node]) {
@@ -110,16 +103,12 @@ fn add_node(
         Some(skin) => tree.joints(gltf, item(&document.skins, skin, "skin")?)?,
         None => Vec::new(),
     };
-    let pose = Pose {
-        weights: node.weights.as_ref().unwrap_or(&source.weights),
-        joints: &joints,
-    };
+    let pose = Pose { weights: node.weights.as_ref().unwrap_or(&source.weights), joints: &joints };
     for primitive in &source.primitives {
         let (material, uv_set) = match primitive.material {
-            Some(material) => (
-                material,
-                materials::uv_set(item(&document.materials, material, "material")?),
-            ),
+            Some(material) => {
+                (material, materials::uv_set(item(&document.materials, material, "material")?))
+            }
             None => (document.materials.len(), 0),
         };
         used_materials.extend(primitive.material);

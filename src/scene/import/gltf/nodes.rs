@@ -30,16 +30,11 @@ impl Tree {
                 );
             }
         }
-        let roots: Vec<usize> = (0..nodes.len())
-            .filter(|&node| parents[node].is_none())
-            .collect();
+        let roots: Vec<usize> = (0..nodes.len()).filter(|&node| parents[node].is_none()).collect();
 
         // A skin's joints may lie outside the scene, so every node is placed.
         let mut transforms = vec![None; nodes.len()];
-        let mut pending: Vec<_> = roots
-            .iter()
-            .map(|&root| (root, DAffine3::IDENTITY, 1))
-            .collect();
+        let mut pending: Vec<_> = roots.iter().map(|&root| (root, DAffine3::IDENTITY, 1)).collect();
         while let Some((index, parent, depth)) = pending.pop() {
             ensure!(
                 depth <= MAX_NODE_DEPTH,
@@ -47,12 +42,8 @@ impl Tree {
             );
             let transform = parent * local_transform(&nodes[index]);
             transforms[index] = Some(transform);
-            pending.extend(
-                nodes[index]
-                    .children
-                    .iter()
-                    .map(|&child| (child, transform, depth + 1)),
-            );
+            pending
+                .extend(nodes[index].children.iter().map(|&child| (child, transform, depth + 1)));
         }
         if let Some(node) = transforms.iter().position(Option::is_none) {
             bail!("node {node} hangs from a cycle of nodes");
@@ -61,18 +52,12 @@ impl Tree {
         let mut pending = if document.scenes.is_empty() {
             roots
         } else {
-            item(&document.scenes, document.scene.unwrap_or(0), "scene")?
-                .nodes
-                .clone()
+            item(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone()
         };
         let mut is_shown = vec![false; nodes.len()];
         while let Some(index) = pending.pop() {
             let node = item(nodes, index, "node")?;
-            let visible = node
-                .extensions
-                .visibility
-                .as_ref()
-                .and_then(|it| it.visible);
+            let visible = node.extensions.visibility.as_ref().and_then(|it| it.visible);
             if visible != Some(false) && !is_shown[index] {
                 is_shown[index] = true;
                 pending.extend(&node.children);
@@ -93,10 +78,7 @@ impl Tree {
             let Some(inverse_binds) = &inverse_binds else {
                 return Ok(transform);
             };
-            ensure!(
-                at < inverse_binds.count,
-                "a joint has no inverse bind matrix"
-            );
+            ensure!(at < inverse_binds.count, "a joint has no inverse bind matrix");
             Ok(transform * DMat4::from_cols_array(&inverse_binds.get(at)))
         };
         skin.joints.iter().enumerate().map(joint).collect()
@@ -116,21 +98,14 @@ pub fn instance_count(document: &Document, node: &Node) -> Result<usize> {
 pub fn instances(gltf: &Gltf, node: &Node) -> Result<impl Iterator<Item = DAffine3>> {
     let count = instance_count(&gltf.document, node)?;
     let open = |name, components| match &node.extensions.instancing {
-        Some(instancing) => Accessor::attribute(
-            gltf,
-            &instancing.attributes,
-            name,
-            components..=components,
-            count,
-        )
-        .context("instances"),
+        Some(instancing) => {
+            Accessor::attribute(gltf, &instancing.attributes, name, components..=components, count)
+                .context("instances")
+        }
         None => Ok(None),
     };
-    let (translations, rotations, scales) = (
-        open("TRANSLATION", 3)?,
-        open("ROTATION", 4)?,
-        open("SCALE", 3)?,
-    );
+    let (translations, rotations, scales) =
+        (open("TRANSLATION", 3)?, open("ROTATION", 4)?, open("SCALE", 3)?);
     Ok((0..count).map(move |at| {
         compose(
             translations.as_ref().map(|list| list.get(at)),

@@ -37,11 +37,7 @@ pub fn triangle_count(document: &Document, primitive: &schema::Primitive) -> Res
     let Some(&positions) = primitive.attributes.get("POSITION") else {
         return Ok(0);
     };
-    let corners = item(
-        &document.accessors,
-        primitive.indices.unwrap_or(positions),
-        "accessor",
-    )?;
+    let corners = item(&document.accessors, primitive.indices.unwrap_or(positions), "accessor")?;
     Ok(u64::from(match Mode::of(primitive)? {
         Mode::Points | Mode::Lines => 0,
         Mode::Triangles => corners.count / 3,
@@ -83,10 +79,7 @@ impl<'a> Primitive<'a> {
         let attribute = |name: &str, components| {
             Accessor::attribute(gltf, &source.attributes, name, components, count)
         };
-        let indices = source
-            .indices
-            .map(|index| Accessor::open(gltf, index, 1..=1))
-            .transpose()?;
+        let indices = source.indices.map(|index| Accessor::open(gltf, index, 1..=1)).transpose()?;
         ensure!(
             indices.as_ref().unwrap_or(&positions.base).has_data(),
             "its accessors have no data"
@@ -115,25 +108,15 @@ impl<'a> Primitive<'a> {
     pub fn add_to(&self, mesh: &mut RawMesh, transform: DAffine3, material: u32) -> Result<()> {
         let placement = Placement::new(transform);
         let vertex_count = self.positions.base.count;
-        let corner_count = self
-            .indices
-            .as_ref()
-            .map_or(vertex_count, |list| list.count);
+        let corner_count = self.indices.as_ref().map_or(vertex_count, |list| list.count);
         // Vertices that corners really share are added once each. Otherwise the list is a soup of
         // repeated positions, or a long one that other primitives use too, and corners add their own.
-        let shared_count = if 2 * vertex_count <= corner_count {
-            vertex_count
-        } else {
-            0
-        };
+        let shared_count = if 2 * vertex_count <= corner_count { vertex_count } else { 0 };
         let shared: Vec<Corner> = (0..shared_count)
             .map(|index| self.add_vertex(mesh, index, &placement, RawMesh::add_position))
             .collect::<Result<_>>()?;
         let corner = |mesh: &mut RawMesh, at: usize| {
-            let index = self
-                .indices
-                .as_ref()
-                .map_or(at, |list| list.get::<1>(at)[0] as usize);
+            let index = self.indices.as_ref().map_or(at, |list| list.get::<1>(at)[0] as usize);
             if let Some(&corner) = shared.get(index) {
                 return Ok(corner);
             }
@@ -147,17 +130,12 @@ impl<'a> Primitive<'a> {
         let first_triangle = mesh.triangle_count();
         if self.mode == Mode::Triangles {
             for at in (0..corner_count / 3).map(|triangle| 3 * triangle) {
-                let corners = [
-                    corner(mesh, at)?,
-                    corner(mesh, at + 1)?,
-                    corner(mesh, at + 2)?,
-                ];
+                let corners = [corner(mesh, at)?, corner(mesh, at + 1)?, corner(mesh, at + 2)?];
                 mesh.add_face(&corners, material)?;
             }
         } else {
-            let corners: Vec<Corner> = (0..corner_count)
-                .map(|at| corner(mesh, at))
-                .collect::<Result<_>>()?;
+            let corners: Vec<Corner> =
+                (0..corner_count).map(|at| corner(mesh, at)).collect::<Result<_>>()?;
             if self.mode == Mode::Strip {
                 mesh.add_strip(&corners, material)?;
             } else {
@@ -202,11 +180,7 @@ impl<'a> Primitive<'a> {
     fn skin_transform(&self, index: usize) -> Result<Option<DAffine3>> {
         let (mut sum, mut total) = (DMat4::ZERO, 0.0);
         for (joints, weights) in &self.influences {
-            for (joint, weight) in joints
-                .get::<4>(index)
-                .into_iter()
-                .zip(weights.get::<4>(index))
-            {
+            for (joint, weight) in joints.get::<4>(index).into_iter().zip(weights.get::<4>(index)) {
                 if weight > 0.0 {
                     sum += *item(self.joints, joint as usize, "joint")? * weight;
                     total += weight;
@@ -227,17 +201,10 @@ impl Placement {
     fn new(points: DAffine3) -> Self {
         // The cofactors are the inverse transpose times the determinant, and exist even for a
         // transform that flattens the mesh.
-        let DMat3 {
-            x_axis: x,
-            y_axis: y,
-            z_axis: z,
-        } = points.matrix3;
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = points.matrix3;
         let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
         let mirrors = points.matrix3.determinant() < 0.0;
-        Self {
-            points,
-            normals: if mirrors { -cofactors } else { cofactors },
-        }
+        Self { points, normals: if mirrors { -cofactors } else { cofactors } }
     }
 }
 
@@ -270,10 +237,7 @@ impl<'a> Morphed<'a> {
     }
 
     fn get(&self, index: usize) -> DVec3 {
-        let offsets = self
-            .offsets
-            .iter()
-            .map(|(weight, list)| list.vector(index) * weight);
+        let offsets = self.offsets.iter().map(|(weight, list)| list.vector(index) * weight);
         self.base.vector(index) + offsets.sum::<DVec3>()
     }
 }

@@ -9,12 +9,8 @@ use serde::de::IgnoredAny;
 
 /// Follows a reference from one part of the file to another.
 pub fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
-    list.get(index).with_context(|| {
-        format!(
-            "{what} {index} is out of range: the file has {}",
-            list.len()
-        )
-    })
+    list.get(index)
+        .with_context(|| format!("{what} {index} is out of range: the file has {}", list.len()))
 }
 
 /// What to check before the rest can be trusted to have the layout of [`Document`].

@@ -56,9 +56,7 @@ pub enum Meaning {
 
 impl Element {
     pub fn has(&self, meaning: Meaning) -> bool {
-        self.properties
-            .iter()
-            .any(|property| property.meaning == meaning)
+        self.properties.iter().any(|property| property.meaning == meaning)
     }
 }
 
@@ -77,16 +75,12 @@ impl Header {
                 }
                 b"element" => header.elements.push(element(words)?),
                 b"property" => {
-                    let element = header
-                        .elements
-                        .last_mut()
-                        .context("a property has no element")?;
+                    let element =
+                        header.elements.last_mut().context("a property has no element")?;
                     element.properties.push(property(words)?);
                 }
                 b"comment" if words.next() == Some(b"texturefile") => {
-                    header
-                        .textures
-                        .push(Words(&line[line.len() - words.0.len()..]).name());
+                    header.textures.push(Words(&line[line.len() - words.0.len()..]).name());
                 }
                 b"end_header" => header.lines = number,
                 // Some exporters sign their files with a line of free text.
@@ -103,9 +97,7 @@ impl Header {
 fn take_header(source: &mut impl BufRead) -> Result<Vec<u8>> {
     let start = source.fill_buf()?.trim_ascii_start();
     ensure!(
-        start
-            .get(..3)
-            .is_some_and(|magic| magic.eq_ignore_ascii_case(b"ply")),
+        start.get(..3).is_some_and(|magic| magic.eq_ignore_ascii_case(b"ply")),
         "it does not start with \"ply\""
     );
     let mut bytes = Vec::new();
@@ -143,15 +135,8 @@ fn format(words: Words) -> Result<Format> {
 fn element(mut words: Words) -> Result<Element> {
     let name = String::from_utf8_lossy(words.next().unwrap_or_default()).into_owned();
     let count = words.number()?;
-    ensure!(
-        count >= 0.0 && count.fract() == 0.0,
-        "{count} is not a count"
-    );
-    Ok(Element {
-        name,
-        count: count as u64,
-        properties: Vec::new(),
-    })
+    ensure!(count >= 0.0 && count.fract() == 0.0, "{count} is not a count");
+    Ok(Element { name, count: count as u64, properties: Vec::new() })
 }
 
 fn property(mut words: Words) -> Result<Property> {
@@ -180,11 +165,7 @@ fn property(mut words: Words) -> Result<Property> {
         b"texnumber" => Meaning::TextureNumber,
         _ => Meaning::Unused,
     };
-    Ok(Property {
-        meaning,
-        scalar,
-        length,
-    })
+    Ok(Property { meaning, scalar, length })
 }
 
 fn scalar(words: &mut Words) -> Result<Scalar> {

@@ -23,26 +23,15 @@ use records::Record;
 pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
     let mut source = BufReader::with_capacity(1 << 16, text::decoded(file::open(path)?));
     let header = Header::read(&mut source)?;
-    let layouts: Vec<Layout> = header
-        .elements
-        .iter()
-        .map(Layout::new)
-        .collect::<Result<_>>()?;
+    let layouts: Vec<Layout> = header.elements.iter().map(Layout::new).collect::<Result<_>>()?;
     let mut vertices = layouts.iter().filter(|layout| layout.kind == Kind::Vertex);
     let vertex = vertices.next().context("it has no vertex element")?;
     ensure!(vertices.next().is_none(), "it has two vertex elements");
-    if layouts
-        .iter()
-        .any(|layout| layout.kind == Kind::Edge && layout.count > 0)
-    {
+    if layouts.iter().any(|layout| layout.kind == Kind::Edge && layout.count > 0) {
         notes.not_drawn("lines");
     }
 
-    let mut reader = Reader {
-        mesh: RawMesh::default(),
-        vertex,
-        face: Vec::new(),
-    };
+    let mut reader = Reader { mesh: RawMesh::default(), vertex, face: Vec::new() };
     reader.mesh.materials = materials(path, &header, notes);
     records::for_each(source, &header, |element, record| {
         let layout = &layouts[element];
@@ -63,10 +52,7 @@ fn materials(path: &Path, header: &Header, notes: &mut Notes) -> Vec<RawMaterial
     let mut materials = vec![RawMaterial::default(); header.textures.len() + 1];
     for (raw, name) in materials.iter_mut().zip(&header.textures) {
         // MeshLab's way to say "named after the mesh".
-        let name = name.replace(
-            "<this>",
-            &path.file_stem().unwrap_or_default().to_string_lossy(),
-        );
+        let name = name.replace("<this>", &path.file_stem().unwrap_or_default().to_string_lossy());
         raw.material.texture = textures.get(path, &name, notes);
         raw.material.albedo = raw.material.texture.is_some().then_some(Vec3::ONE);
     }
@@ -106,10 +92,7 @@ impl Layout {
             ensure!(has(Meaning::Position, 3), "its vertices lack x, y or z");
         }
         if kind == Kind::Face && element.count > 0 {
-            ensure!(
-                element.has(Meaning::CornerIndices),
-                "its faces lack vertex_indices"
-            );
+            ensure!(element.has(Meaning::CornerIndices), "its faces lack vertex_indices");
             check_triangles(element.count).context("in the header")?;
         }
         Ok(Self {

@@ -37,9 +37,7 @@ pub fn for_each(
         let big_endian = header.format == Format::BigEndian;
         return expected.try_for_each(|(at, element, number)| {
             record
-                .read(element, |scalar| {
-                    read_binary(&mut source, scalar, big_endian)
-                })
+                .read(element, |scalar| read_binary(&mut source, scalar, big_endian))
                 .and_then(|()| visit(at, &record))
                 .with_context(|| format!("{} {number}", element.name))
         });
@@ -58,11 +56,7 @@ pub fn for_each(
         Ok(())
     })?;
     if let Some((_, element, number)) = expected.next() {
-        bail!(
-            "it is cut short after {number} of {} {} records",
-            element.count,
-            element.name
-        );
+        bail!("it is cut short after {number} of {} {} records", element.count, element.name);
     }
     Ok(())
 }

@@ -1,0 +1,136 @@
+//! The lit sphere of steps 4 and 5. The buffers and images are step 3's. What is new is the light
+//! in the push constants, and two pipelines that differ only in which shader does the lighting.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use ash::vk::{self, BufferUsageFlags, ImageUsageFlags};
+use bytemuck::{Pod, Zeroable};
+use glam::camera::rh::{proj, view};
+use glam::{Mat4, Vec3};
+use shadelab::gpu::image::{self, DEPTH_FORMAT};
+use shadelab::gpu::pipeline::{self, Graphics};
+use shadelab::gpu::{Access, Buffer, Device, Image, Owned, barrier, rendering};
+use shadelab::render::spirv;
+use shadelab::scene::Shape;
+
+const SIZE: vk::Extent2D = vk::Extent2D { width: 800, height: 600 };
+const FORMAT: vk::Format = vk::Format::R8G8B8A8_SRGB;
+const TRIANGLES: u32 = 360;
+
+/// `Constants` in `shaders/examples/light.glsl`. GLSL starts each `vec3` at a multiple of 16
+/// bytes, so a float fills the gap after each. Every device has room for 128 bytes; these are 96.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Constants {
+    clip_from_world: Mat4,
+    eye: Vec3,
+    shininess: f32,
+    to_light: Vec3,
+    ambient: f32,
+}
+
+pub struct Sphere {
+    /// The picture.
+    pub color: Image,
+    /// Per vertex and per pixel, with their names.
+    pub pipelines: [(&'static str, Owned<vk::Pipeline>); 2],
+    layout: Owned<vk::PipelineLayout>,
+    depth: Image,
+    vertices: [Buffer; 2],
+    indices: Buffer,
+    index_count: u32,
+}
+
+impl Sphere {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let layout = pipeline::layout(device, "light", &[], size_of::<Constants>())?;
+        let build = |name: &'static str, vertex: &str, fragment: &str| -> Result<_> {
+            let state = Graphics {
+                vertex: spirv::embedded(vertex)?,
+                fragment: spirv::embedded(fragment)?,
+                inputs: &[0, 1].map(|location| {
+                    pipeline::stream::<Vec3>(location, vk::Format::R32G32B32_SFLOAT)
+                }),
+                cull: vk::CullModeFlags::BACK,
+                colors: &[FORMAT],
+                depth: Some(DEPTH_FORMAT),
+                ..Default::default()
+            };
+            Ok((name, state.build(&layout, name)?))
+        };
+        let pipelines = [
+            build("per-vertex", "examples/per_vertex.vert", "examples/color.frag")?,
+            build("per-pixel", "examples/per_pixel.vert", "examples/per_pixel.frag")?,
+        ];
+
+        let mesh = Shape::Sphere.mesh(TRIANGLES);
+        let stream = |name: &str, data: &[Vec3]| {
+            Buffer::upload(device, name, BufferUsageFlags::VERTEX_BUFFER, data)
+        };
+        let target = |name: &str, format, usage| {
+            Image::new(device, name, &image::describe(format, SIZE, usage))
+        };
+        Ok(Self {
+            color: target(
+                "color",
+                FORMAT,
+                ImageUsageFlags::COLOR_ATTACHMENT | ImageUsageFlags::TRANSFER_SRC,
+            )?,
+            pipelines,
+            layout,
+            depth: target("depth", DEPTH_FORMAT, ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?,
+            vertices: [stream("positions", &mesh.positions)?, stream("normals", &mesh.normals)?],
+            indices: Buffer::upload(
+                device,
+                "indices",
+                BufferUsageFlags::INDEX_BUFFER,
+                &mesh.indices,
+            )?,
+            index_count: mesh.indices.len() as u32,
+        })
+    }
+
+    /// Records one whole pass with `pipeline`.
+    pub fn record(&self, cmd: vk::CommandBuffer, pipeline: &Owned<vk::Pipeline>) {
+        let (eye, aspect) = (Vec3::new(0.0, 0.0, 3.0), SIZE.width as f32 / SIZE.height as f32);
+        let constants = Constants {
+            clip_from_world: proj::vulkan::perspective(45_f32.to_radians(), aspect, 1.0, 5.0)
+                * view::look_at_mat4(eye, Vec3::ZERO, Vec3::Y),
+            eye,
+            shininess: 48.0,
+            to_light: Vec3::new(-0.6, 0.55, 0.7).normalize(),
+            ambient: 0.03,
+        };
+
+        // The images are used again and again, so each barrier names the use to wait for.
+        let (device, color, depth) = (pipeline.device(), &self.color, &self.depth);
+        let transitions = [
+            color.transition(
+                Access::discard(&[Access::COLOR_ATTACHMENT, Access::COPY_SOURCE]),
+                Access::COLOR_ATTACHMENT,
+            ),
+            depth
+                .transition(Access::discard(&[Access::DEPTH_ATTACHMENT]), Access::DEPTH_ATTACHMENT),
+        ];
+        barrier::images(device, cmd, &transitions);
+        let colors = [rendering::cleared(color, [0.01, 0.01, 0.02, 1.0])];
+        rendering::pass(device, cmd, SIZE, &colors, Some(rendering::depth(depth)), || {
+            let (stages, bytes) = (pipeline::GRAPHICS_STAGES, bytemuck::bytes_of(&constants));
+            // SAFETY: `cmd` is in a pass, and the layout was made for these constants.
+            unsafe {
+                device.raw.cmd_bind_pipeline(cmd, vk::PipelineBindPoint::GRAPHICS, pipeline.raw());
+                // The bytes are copied into the command buffer: no buffer, descriptor or barrier.
+                device.raw.cmd_push_constants(cmd, self.layout.raw(), stages, 0, bytes);
+                device.raw.cmd_bind_vertex_buffers(
+                    cmd,
+                    0,
+                    &self.vertices.each_ref().map(Buffer::raw),
+                    &[0, 0],
+                );
+                device.raw.cmd_bind_index_buffer(cmd, self.indices.raw(), 0, vk::IndexType::UINT32);
+                device.raw.cmd_draw_indexed(cmd, self.index_count, 1, 0, 0, 0);
+            }
+        });
+    }
+}

@@ -1,0 +1,10 @@
+// What is the same for a whole pass. src/render/uniforms.rs has the same struct in Rust.
+
+layout(set = 0, binding = 0) uniform View {
+    mat4 clip_from_model;
+    mat4 world_from_model;
+    mat4 world_from_clip;
+    mat3 normal_matrix;
+    vec3 eye;
+    vec3 ambient;
+} view;

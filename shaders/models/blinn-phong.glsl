@@ -1,0 +1,15 @@
+// @summary A highlight where the normal lies halfway between the light and the eye.
+// @order 5
+// @shininess 48
+// Blinn, "Models of Light Reflection for Computer Synthesized Pictures", 1977.
+
+Reflection shade(Surface surface, vec3 to_light, vec3 to_eye) {
+    float n_dot_l = dot(surface.normal, to_light);
+    // Not normalize(): the sum is zero when the light is opposite the eye.
+    vec3 halfway = to_light + to_eye;
+    halfway *= inversesqrt(max(dot(halfway, halfway), 1e-20));
+    // The floor is not 0, because pow(0, 0) is undefined.
+    float highlight = pow(max(dot(surface.normal, halfway), 1e-37), surface.shininess);
+    highlight = n_dot_l > 0.0 ? highlight : 0.0;
+    return Reflection(vec3(max(n_dot_l, 0.0)), surface.specular * highlight);
+}

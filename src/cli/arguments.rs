@@ -1,0 +1,189 @@
+//! The commands and their own flags.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::{Args, Parser, Subcommand};
+use shadelab::measure::advice::DEFAULT_MAX_ERROR;
+use shadelab::measure::sweep::Axis;
+use shadelab::scene::parse;
+use shadelab::window::lessons;
+
+use super::flags::{LookFlags, SceneFlags, named};
+
+const EXAMPLES: &str = "Examples:
+  shadelab                                   open the demo
+  shadelab --lesson 1                        take the tour
+  shadelab render --model all -o models.png  draw every model at both stages
+  shadelab bench --mesh statue.glb           time your own mesh
+  shadelab sweep --over triangles --model ggx -o sweep.html
+  shadelab advise --mesh statue.glb          may it be lit per vertex?
+  shadelab model phong > my.glsl && shadelab --model my.glsl";
+
+/// Shows and times per-vertex against per-pixel lighting, in Vulkan. With no command, `view`.
+#[derive(Parser)]
+#[command(name = "shadelab", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// The device to use, by index or by part of its name [default: the strongest]
+    #[arg(long, global = true, value_name = "INDEX|NAME")]
+    pub device: Option<String>,
+    /// Run the Khronos validation layer, and fail on any message from it
+    #[arg(long, global = true)]
+    pub validate: bool,
+    #[command(flatten)]
+    pub view: View,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open the lighting lab in a window
+    View(View),
+    /// Draw the picture into a PNG, with no window
+    Render(Render),
+    /// Time each model at each stage, with GPU timestamps
+    Bench(Bench),
+    /// Time the stages along one axis, and find where they cross
+    Sweep(Sweep),
+    /// Measure how different per-vertex looks from per-pixel
+    Diff(Diff),
+    /// Say which stage to use for a mesh
+    Advise(Advise),
+    /// Plot a model's lobes, and test its energy and reciprocity
+    Brdf(Brdf),
+    /// List the Vulkan devices and what they support
+    Devices {
+        /// Write the list as JSON; `-` is standard output
+        #[arg(long, value_name = "FILE|-")]
+        json: Option<PathBuf>,
+    },
+    /// Print a built-in model's GLSL, to start your own from
+    Model {
+        /// The model, such as blinn-phong
+        name: String,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct View {
+    /// Exit after this many frames
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub frames: Option<u64>,
+    /// Open a step of the tour, by number or name
+    #[arg(long, value_name = "N|NAME", value_parser = lessons::find)]
+    pub lesson: Option<usize>,
+    /// Start with the lights still
+    #[arg(long)]
+    pub paused: bool,
+    /// Do not wait for the display between frames
+    #[arg(long)]
+    pub no_vsync: bool,
+    /// On exit, write the frame rate and the last scene as JSON; `-` is standard output
+    #[arg(long, value_name = "FILE|-")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+    #[command(flatten)]
+    pub look: LookFlags,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// The PNG to write
+    #[arg(short, long, value_name = "FILE.png")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+    #[command(flatten)]
+    pub look: LookFlags,
+}
+
+/// What every command that reports figures takes.
+#[derive(Args)]
+pub struct Figures {
+    /// Write the figures as JSON; `-` is standard output, with nothing else
+    #[arg(long, value_name = "FILE|-")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// Sample for this long, all variants together [default: until ±0.5%, or 8]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
+    pub time: Option<Duration>,
+    /// Count whole frames a second instead
+    #[arg(long)]
+    pub fps: bool,
+    /// Also write a .csv, .svg or .html file; repeatable
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    #[command(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Args)]
+pub struct Sweep {
+    /// What to vary
+    #[arg(long, value_name = "AXIS", value_parser = named(&Axis::NAMED))]
+    pub over: Axis,
+    /// The places to measure; for size, heights or WxH
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true)]
+    pub values: Vec<String>,
+    /// Sample each point for this long [default: until ±0.5%, or 2.5]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
+    pub time: Option<Duration>,
+    /// Also write a .csv, .svg or .html file; repeatable
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    #[command(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// Also write both pictures and a heat map of the error
+    #[arg(short, long, value_name = "FILE.png")]
+    pub output: Vec<PathBuf>,
+    #[command(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Args)]
+pub struct Advise {
+    /// The FLIP error that the worst view's 99th percentile must stay below
+    #[arg(long, value_name = "ERROR", default_value_t = DEFAULT_MAX_ERROR, value_parser = share, allow_hyphen_values = true)]
+    pub max_error: f64,
+    /// Also write a page with the worst view
+    #[arg(short, long, value_name = "FILE.html")]
+    pub output: Vec<PathBuf>,
+    #[command(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Args)]
+pub struct Brdf {
+    /// Also write the lobes and the energy as a chart
+    #[arg(short, long, value_name = "FILE.svg")]
+    pub output: Vec<PathBuf>,
+    #[command(flatten)]
+    pub figures: Figures,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    parse::numbers::<1>(text)?;
+    let seconds: f64 = text.trim().parse()?;
+    ensure!((1e-6..=86_400.0).contains(&seconds), "give a time above 0, of at most a day");
+    Ok(Duration::from_secs_f64(seconds))
+}
+
+fn share(text: &str) -> Result<f64> {
+    let share: f64 = text.trim().parse()?;
+    ensure!(share > 0.0 && share <= 1.0, "give a number above 0, of at most 1");
+    Ok(share)
+}

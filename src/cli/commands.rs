@@ -1,0 +1,255 @@
+//! One function for each command.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use serde_json::json;
+use shadelab::gpu::Instance;
+use shadelab::gpu::adapter::{self, Adapter};
+use shadelab::measure::sampler::Budget;
+use shadelab::measure::sweep::{Axis, Interrupted};
+use shadelab::measure::{self, DeviceInfo, Header, Lab};
+use shadelab::picture::canvas;
+use shadelab::report::{self, Report, output};
+use shadelab::scene::{Model, Scene, Stage, parse};
+use shadelab::window::{self, lessons};
+
+use super::arguments::{Advise, Bench, Brdf, Diff, Figures, Render, Sweep, View};
+use super::session::{Outputs, Session};
+use super::{terminal, usage};
+
+const TIMING_FILES: &[&str] = &["csv", "svg", "html"];
+
+/// A `bare` call, with no command, still shows something where there is no display.
+pub fn view(session: &Session, arguments: &View, bare: bool) -> Result<()> {
+    let base = arguments.lesson.map_or_else(Scene::default, lessons::scene);
+    let scene = arguments.scene.over(arguments.look.over(base))?;
+    let outputs = Outputs::check(&[], &[], arguments.json.as_deref())?;
+    let Some(display) = window::Display::open() else {
+        ensure!(
+            bare,
+            "there is no display to open a window on: `shadelab render -o FILE.png` draws the same picture into a file"
+        );
+        terminal::note("note: there is no display, so the picture goes to a file");
+        let lab = session.open(scene)?;
+        let path = output::write_new_png(&report::png(&canvas::render(
+            &lab.pipelines,
+            &lab.assets,
+            &lab.scene,
+        )?)?)?;
+        terminal::note(&format!("wrote {}", path.display()));
+        return time_passes(
+            &lab,
+            &lab.header(&["bench"]),
+            Budget::AtMost(Duration::from_secs(3)),
+            &outputs,
+        );
+    };
+    let (header, summary) = display.run(window::Options {
+        scene,
+        lesson: arguments.lesson,
+        frames: arguments.frames,
+        paused: arguments.paused,
+        vsync: !arguments.no_vsync,
+        device: session.device.clone(),
+        log: session.log.clone(),
+        tell: terminal::note,
+    })?;
+    outputs.deliver("", &report::json(&header, summary)?, no_files)
+}
+
+pub fn render(session: &Session, arguments: &Render) -> Result<()> {
+    let scene = arguments.scene.over(arguments.look.over(Scene::default()))?;
+    let outputs = Outputs::check(std::slice::from_ref(&arguments.output), &["png"], None)?;
+    let lab = session.open(scene)?;
+    outputs.deliver("", &[], |_| {
+        report::png(&canvas::render(&lab.pipelines, &lab.assets, &lab.scene)?)
+    })
+}
+
+pub fn bench(session: &Session, arguments: &Bench) -> Result<()> {
+    let scene = arguments.figures.scene.over(Scene::default())?;
+    let outputs =
+        Outputs::check(&arguments.output, TIMING_FILES, arguments.figures.json.as_deref())?;
+    let lab = session.open(scene)?;
+    let mut words = vec!["bench".to_owned()];
+    words.extend(arguments.fps.then(|| "--fps".into()));
+    let header = timed_header(&lab, words, arguments.time);
+    if !arguments.fps {
+        return time_passes(
+            &lab,
+            &header,
+            arguments.time.map_or(measure::bench::DEFAULT_BUDGET, Budget::Exactly),
+            &outputs,
+        );
+    }
+    let rates = measure::fps::run(
+        &lab,
+        arguments.time.unwrap_or(Duration::from_secs(6)),
+        &terminal::progress("counting")?,
+    )?;
+    let text = report::bench::fps_report(&header, &rates);
+    outputs.deliver(
+        &text.to_string(),
+        &report::json(&header, json!({ "results": rates }))?,
+        |kind| match kind {
+            "csv" => report::bench::fps_csv(&header, &rates),
+            _ => chart_or_page(kind, report::bench::fps_svg(&header, &rates)?, &text, &lab),
+        },
+    )
+}
+
+fn time_passes(lab: &Lab, header: &Header, budget: Budget, outputs: &Outputs) -> Result<()> {
+    let bench = measure::bench::run(lab, budget, &terminal::progress("timing")?)?;
+    let text = report::bench::report(header, &bench);
+    outputs.deliver(&text.to_string(), &report::json(header, &bench)?, |kind| match kind {
+        "csv" => report::bench::csv(header, &bench),
+        _ => chart_or_page(kind, report::bench::svg(header, &bench)?, &text, lab),
+    })
+}
+
+pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
+    let Sweep { over, values, .. } = arguments;
+    let mut base = Scene::default();
+    if *over == Axis::Layers {
+        base.stages = vec![Stage::Pixel, Stage::Deferred];
+    }
+    let scene = arguments.figures.scene.over(base)?;
+    let step = |value: &String| {
+        over.parse(value, &scene).map_err(|error| usage(error.context("--values")))
+    };
+    let steps: Vec<_> = values.iter().map(step).collect::<Result<_>>()?;
+    let outputs =
+        Outputs::check(&arguments.output, TIMING_FILES, arguments.figures.json.as_deref())?;
+    let lab = session.open(scene)?;
+    let steps = if steps.is_empty() { over.default_steps(&lab)? } else { steps };
+
+    let stop = Arc::new(AtomicBool::new(false));
+    let pressed = stop.clone();
+    ctrlc::set_handler(move || {
+        // A second Ctrl-C does not wait.
+        if pressed.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+    })?;
+    let progress = terminal::progress("sweeping")?;
+    let proceed = move |share: f64| {
+        if stop.load(Ordering::Relaxed) { bail!(Interrupted) } else { progress(share) }
+    };
+    let budget = arguments.time.map_or(measure::sweep::DEFAULT_BUDGET, Budget::Exactly);
+    let sweep = measure::sweep::run(&lab, *over, steps, budget, &proceed)?;
+    drop(proceed);
+
+    let mut words =
+        ["sweep", "--over", parse::name_of(&Axis::NAMED, *over)].map(String::from).to_vec();
+    words.extend(["--values".into(), values.join(",")].into_iter().filter(|_| !values.is_empty()));
+    let header = timed_header(&lab, words, arguments.time);
+    let text = report::sweep::report(&header, &lab.scene, &sweep);
+    outputs.deliver(&text.to_string(), &report::json(&header, &sweep)?, |kind| match kind {
+        "csv" => report::sweep::csv(&header, &sweep),
+        _ => chart_or_page(kind, report::sweep::svg(&header, &lab.scene, &sweep)?, &text, &lab),
+    })
+}
+
+pub fn diff(session: &Session, arguments: &Diff) -> Result<()> {
+    let scene = one_model(&arguments.figures)?;
+    let outputs = Outputs::check(&arguments.output, &["png"], arguments.figures.json.as_deref())?;
+    let lab = session.open(scene)?;
+    let (header, model) = (lab.header(&["diff"]), &lab.scene.models[0].name);
+    let diff = measure::flip::compare(&lab, &lab)?;
+    let json = report::json(
+        &header,
+        json!({ "model": model, "flip": diff.flip, "covered_pixels": diff.covered_pixels }),
+    )?;
+    let text = report::diff::report(&header, model, &diff).to_string();
+    outputs.deliver(&text, &json, |_| report::png(&report::diff::picture(&lab, &diff)?))
+}
+
+pub fn advise(session: &Session, arguments: &Advise) -> Result<()> {
+    let scene = one_model(&arguments.figures)?;
+    let outputs = Outputs::check(&arguments.output, &["html"], arguments.figures.json.as_deref())?;
+    let lab = session.open(scene)?;
+    let header = lab.header(&["advise", "--max-error", &arguments.max_error.to_string()]);
+    let (advice, worst) =
+        measure::advice::run(&lab, arguments.max_error, &terminal::progress("weighing")?)?;
+    let mut body = serde_json::to_value(&advice)?;
+    body["reason"] = report::advice::reason(&advice).into();
+    let text = report::advice::report(&header, &advice);
+    outputs.deliver(&text.to_string(), &report::json(&header, body)?, |_| {
+        text.html("", &report::diff::picture(&lab, &worst)?)
+    })
+}
+
+pub fn brdf(session: &Session, arguments: &Brdf) -> Result<()> {
+    let scene = arguments.figures.scene.over(Scene::default())?;
+    let outputs = Outputs::check(&arguments.output, &["svg"], arguments.figures.json.as_deref())?;
+    let lab = session.open(scene)?;
+    let header = lab.header(&["brdf"]);
+    let models = lab
+        .scene
+        .models
+        .iter()
+        .map(|model| measure::brdf::run(&lab, model))
+        .collect::<Result<Vec<_>>>()?;
+    let text = report::brdf::report(&header, &models).to_string();
+    let json = report::json(&header, json!({ "models": models }))?;
+    outputs.deliver(&text, &json, |_| Ok(report::brdf::svg(&header, &models)?.into()))
+}
+
+pub fn devices(session: &Session, json: Option<&Path>) -> Result<()> {
+    let outputs = Outputs::check(&[], &[], json)?;
+    let instance = Instance::new(&[], session.log.as_ref())?;
+    let adapters = Adapter::list(&instance, None)?;
+    let chosen = adapter::choose(&adapters, session.device.as_deref())?;
+    let entry =
+        |adapter: &Adapter| report::devices::Entry::new(adapter, adapter.index == chosen.index);
+    let entries: Vec<_> = adapters.iter().map(entry).collect();
+    let json = json!({ "schema": 1, "device": DeviceInfo::new(chosen), "scene": null, "devices": entries });
+    let text: String = entries.iter().map(ToString::to_string).collect();
+    outputs.deliver(&text, format!("{json:#}\n").as_bytes(), no_files)
+}
+
+pub fn model(name: &str) -> Result<()> {
+    let model = Model::named(name).map_err(usage)?;
+    if !model.is_lit() {
+        return Err(usage("`unlit` has no `shade` function: start from `lambert`"));
+    }
+    terminal::print(model.source.as_bytes())
+}
+
+fn one_model(figures: &Figures) -> Result<Scene> {
+    let scene = figures
+        .scene
+        .over(Scene { models: vec![Model::named("blinn-phong")?], ..Default::default() })?;
+    if scene.models.len() > 1 {
+        return Err(usage("this command works on one model: name one with --model"));
+    }
+    if scene.stages.contains(&Stage::Deferred) {
+        return Err(usage(
+            "this command compares per vertex with per pixel, and not the deferred stage",
+        ));
+    }
+    Ok(scene)
+}
+
+fn timed_header(lab: &Lab, mut words: Vec<String>, time: Option<Duration>) -> Header {
+    words.extend(
+        time.into_iter().flat_map(|time| ["--time".into(), time.as_secs_f64().to_string()]),
+    );
+    lab.header(&words.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+fn chart_or_page(kind: &str, chart: String, text: &Report, lab: &Lab) -> Result<Vec<u8>> {
+    if kind == "svg" {
+        return Ok(chart.into());
+    }
+    let scene = Scene { size: None, ..lab.scene.clone() };
+    text.html(&chart, &canvas::render(&lab.pipelines, &lab.assets, &scene)?)
+}
+
+fn no_files(kind: &str) -> Result<Vec<u8>> {
+    bail!("this command writes no .{kind} file")
+}

@@ -1,0 +1,37 @@
+//! Standard output and standard error. Unlike `println!`, none of this panics on a closed pipe.
+
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Writes results. A reader that has left, as `head` does, has had all it wanted.
+pub fn print(bytes: &[u8]) -> Result<()> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Writes a line that is not a result.
+pub fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// A progress bar, as a function of the share done. It shows only in a terminal, and clears
+/// itself when dropped.
+pub fn progress(task: &'static str) -> Result<impl Fn(f64) -> Result<()>> {
+    const STEPS: u64 = 200;
+    let bar = ProgressBar::new(STEPS)
+        .with_style(ProgressStyle::with_template("{msg} {bar:40} {percent}%")?)
+        .with_message(task)
+        .with_finish(ProgressFinish::AndClear);
+    Ok(move |share: f64| {
+        // Drawing takes the CPU from what is being timed, so it is done only on a change.
+        let step = (share * STEPS as f64) as u64;
+        if step != bar.position() {
+            bar.set_position(step);
+        }
+        Ok(())
+    })
+}

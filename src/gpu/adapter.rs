@@ -1,0 +1,204 @@
+//! Physical devices: what each can do, and which one to use.
+
+use std::ffi::CStr;
+
+use anyhow::{Context, Result, bail};
+use ash::{khr, vk};
+
+use super::instance::{DRIVER_ADVICE, Instance, lists};
+use super::surface::Surface;
+
+/// A GPU, or a driver that stands in for one.
+#[derive(Clone, Debug, Default)]
+pub struct Adapter {
+    /// Its handle.
+    pub raw: vk::PhysicalDevice,
+    /// Its place in the loader's list.
+    pub index: usize,
+    /// Its name.
+    pub name: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// Its type, API version and limits.
+    pub properties: vk::PhysicalDeviceProperties,
+    /// The optional features that it has.
+    pub features: vk::PhysicalDeviceFeatures,
+    /// The queue family that we draw and present with.
+    pub queue_family: u32,
+    /// How many bits of that family's timestamps count. 0 means that it has none.
+    pub timestamp_bits: u32,
+    /// Whether it is layered over another API, as MoltenVK is.
+    pub portability_subset: bool,
+    /// Why we cannot use it.
+    pub problem: Option<String>,
+}
+
+impl Adapter {
+    /// Lists all devices. With a `surface`, one that cannot present to it has a `problem`.
+    pub fn list(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
+        // SAFETY: a query with no preconditions.
+        let handles = unsafe { instance.raw.enumerate_physical_devices() }
+            .with_context(|| format!("no Vulkan device was found. {DRIVER_ADVICE}"))?;
+        let describe = |(index, raw)| Self::describe(&instance.raw, index, raw, surface);
+        handles.into_iter().enumerate().map(describe).collect()
+    }
+
+    fn describe(
+        instance: &ash::Instance,
+        index: usize,
+        raw: vk::PhysicalDevice,
+        surface: Option<&Surface>,
+    ) -> Result<Self> {
+        // SAFETY: `raw` came from this instance.
+        let (properties, features, families, extensions) = unsafe {
+            (
+                instance.get_physical_device_properties(raw),
+                instance.get_physical_device_features(raw),
+                instance.get_physical_device_queue_family_properties(raw),
+                instance.enumerate_device_extension_properties(raw)?,
+            )
+        };
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        if properties.api_version >= vk::API_VERSION_1_2 {
+            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+            // SAFETY: Vulkan 1.2 knows the chained struct.
+            unsafe { instance.get_physical_device_properties2(raw, &mut chain) };
+        }
+        let family = (0..).zip(&families).find(|&(index, family)| {
+            family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+                && surface.is_none_or(|surface| surface.is_supported(raw, index))
+        });
+        let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
+        let mut adapter = Self {
+            raw,
+            index,
+            name: text(properties.device_name_as_c_str()),
+            driver: [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()]
+                .map(text)
+                .join(" "),
+            properties,
+            features,
+            queue_family: family.map_or(0, |(index, _)| index),
+            timestamp_bits: family.map_or(0, |(_, family)| family.timestamp_valid_bits),
+            portability_subset: lists(&extensions, khr::portability_subset::NAME),
+            problem: None,
+        };
+        let presents = family.is_some() && lists(&extensions, khr::swapchain::NAME);
+        // All the features that we need are required in Vulkan 1.3, so the version is the test.
+        if properties.api_version < vk::API_VERSION_1_3 {
+            adapter.problem = Some(format!(
+                "it has Vulkan {} and we need 1.3. Update the driver: a Mac needs MoltenVK 1.3, \
+                 and a Raspberry Pi 4 or 5 needs Mesa 24.3",
+                adapter.api_version()
+            ));
+        } else if surface.is_some() && !presents {
+            adapter.problem = Some("it cannot present to this window".into());
+        } else if family.is_none() {
+            adapter.problem = Some("it has no graphics queue".into());
+        }
+        Ok(adapter)
+    }
+
+    /// Its Vulkan version, such as "1.3".
+    pub fn api_version(&self) -> String {
+        let version = self.properties.api_version;
+        format!("{}.{}", vk::api_version_major(version), vk::api_version_minor(version))
+    }
+
+    /// Its type in one word.
+    pub fn kind(&self) -> &'static str {
+        match self.properties.device_type {
+            vk::PhysicalDeviceType::DISCRETE_GPU => "discrete",
+            vk::PhysicalDeviceType::INTEGRATED_GPU => "integrated",
+            vk::PhysicalDeviceType::VIRTUAL_GPU => "virtual",
+            vk::PhysicalDeviceType::CPU => "cpu",
+            _ => "other",
+        }
+    }
+
+    /// Whether it is a driver that runs on the CPU.
+    pub fn is_cpu(&self) -> bool {
+        self.properties.device_type == vk::PhysicalDeviceType::CPU
+    }
+}
+
+/// Picks the strongest usable device among those that `wanted` names, by index or by part of the
+/// name, or among all.
+pub fn choose<'a>(adapters: &'a [Adapter], wanted: Option<&str>) -> Result<&'a Adapter> {
+    let matches = |adapter: &&Adapter| match wanted.map(|text| (text, text.parse::<usize>())) {
+        None => true,
+        Some((_, Ok(index))) if index < adapters.len() => adapter.index == index,
+        // "4090" is part of a name, but "7" is an index out of range.
+        Some((text, Ok(_))) => adapter.name.split(' ').any(|word| word == text),
+        Some((text, Err(_))) => adapter.name.to_lowercase().contains(&text.to_lowercase()),
+    };
+    let rank = |adapter: &&Adapter| {
+        let order = ["discrete", "integrated", "virtual", "other", "cpu"];
+        order.iter().position(|&kind| kind == adapter.kind())
+    };
+    let usable = adapters.iter().filter(matches).filter(|adapter| adapter.problem.is_none());
+    if let Some(adapter) = usable.min_by_key(rank) {
+        return Ok(adapter);
+    }
+    let line = |adapter: &Adapter| {
+        let state = adapter.problem.as_deref().unwrap_or("usable");
+        format!("\n  {}: {}: {state}", adapter.index, adapter.name)
+    };
+    let list: String = adapters.iter().map(line).collect();
+    match wanted {
+        Some(wanted) => bail!("no usable device matches `{wanted}`. Choose among:{list}"),
+        None => bail!("no usable Vulkan device was found. {DRIVER_ADVICE}{list}"),
+    }
+}
+
+/// What to tell the user when `chosen` is a CPU driver: that it is, and why no GPU would do.
+pub fn remarks(adapters: &[Adapter], chosen: &Adapter) -> Vec<String> {
+    let passed_over = |adapter: &Adapter| {
+        Some(format!("{} was passed over: {}", adapter.name, adapter.problem.as_ref()?))
+    };
+    let lines = [format!("drawing on the CPU, with {}", chosen.name)].into_iter();
+    lines.chain(adapters.iter().filter_map(passed_over)).filter(|_| chosen.is_cpu()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use vk::PhysicalDeviceType as Type;
+
+    fn machine() -> Vec<Adapter> {
+        let devices = [
+            ("llvmpipe (LLVM 15.0.7)", Type::CPU, None),
+            ("Old GeForce", Type::DISCRETE_GPU, Some("too old")),
+            ("Intel UHD 620", Type::INTEGRATED_GPU, None),
+            ("GeForce RTX 4090", Type::DISCRETE_GPU, None),
+        ];
+        let adapter =
+            |(index, (name, device_type, problem)): (usize, (&str, Type, Option<&str>))| Adapter {
+                index,
+                name: name.into(),
+                properties: vk::PhysicalDeviceProperties { device_type, ..Default::default() },
+                problem: problem.map(String::from),
+                ..Default::default()
+            };
+        devices.into_iter().enumerate().map(adapter).collect()
+    }
+
+    #[test]
+    fn the_strongest_usable_device_wins() {
+        let all = machine();
+        for (count, best) in [(4, 3), (3, 2), (2, 0)] {
+            assert_eq!(choose(&all[..count], None).unwrap().index, best);
+        }
+        assert!(choose(&[], None).is_err());
+    }
+
+    #[test]
+    fn a_device_is_named_by_index_or_name() {
+        let all = machine();
+        for (wanted, index) in [("0", 0), ("INTEL", 2), ("geforce", 3), ("4090", 3)] {
+            assert_eq!(choose(&all, Some(wanted)).unwrap().index, index);
+        }
+        assert!(choose(&all, Some("7")).is_err());
+        assert!(choose(&all, Some("1")).unwrap_err().to_string().contains("too old"));
+    }
+}

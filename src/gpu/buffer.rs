@@ -1,0 +1,95 @@
+//! Buffers: plain bytes that the GPU reads or writes.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use ash::vk;
+use bytemuck::Pod;
+use gpu_allocator::MemoryLocation;
+
+use super::memory::Memory;
+use super::{Access, Device, Owned, barrier, commands};
+
+/// A buffer and its memory.
+pub struct Buffer {
+    raw: Owned<vk::Buffer>,
+    memory: Memory,
+    size: usize,
+}
+
+impl Buffer {
+    /// Makes a buffer of `size` bytes. Unless `location` is `GpuOnly`, the CPU can reach it.
+    pub fn new(
+        device: &Arc<Device>,
+        name: &str,
+        size: usize,
+        usage: vk::BufferUsageFlags,
+        location: MemoryLocation,
+    ) -> Result<Self> {
+        let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
+        // SAFETY: `info` is complete.
+        let raw = Owned::new(device, unsafe { device.raw.create_buffer(&info, None) }?, name);
+        // SAFETY: the buffer is this device's.
+        let requirements = unsafe { device.raw.get_buffer_memory_requirements(raw.raw()) };
+        let memory = Memory::new(device, name, requirements, location, true)?;
+        let piece = &memory.allocation;
+        // SAFETY: the piece meets the buffer's requirements, and lives as long as it does.
+        unsafe { device.raw.bind_buffer_memory(raw.raw(), piece.memory(), piece.offset()) }?;
+        Ok(Self { raw, memory, size })
+    }
+
+    /// Makes a buffer that the CPU can write, holding `data`.
+    pub fn mapped<T: Pod>(
+        device: &Arc<Device>,
+        name: &str,
+        usage: vk::BufferUsageFlags,
+        data: &[T],
+    ) -> Result<Self> {
+        let mut buffer =
+            Self::new(device, name, size_of_val(data), usage, MemoryLocation::CpuToGpu)?;
+        buffer.write(0, data);
+        Ok(buffer)
+    }
+
+    /// Puts `data` in the GPU's own memory, which is the fastest for it to read. The CPU may not
+    /// reach that memory, so the data travels through a staging buffer.
+    pub fn upload<T: Pod>(
+        device: &Arc<Device>,
+        name: &str,
+        usage: vk::BufferUsageFlags,
+        data: &[T],
+    ) -> Result<Self> {
+        let staging =
+            Self::mapped(device, "staging buffer", vk::BufferUsageFlags::TRANSFER_SRC, data)?;
+        let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
+        let buffer = Self::new(device, name, staging.size, usage, MemoryLocation::GpuOnly)?;
+        commands::run(device, |cmd| {
+            let region = vk::BufferCopy::default().size(staging.size as u64);
+            // SAFETY: both buffers have this size, and `run` waits for the copy.
+            unsafe { device.raw.cmd_copy_buffer(cmd, staging.raw(), buffer.raw(), &[region]) };
+            barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::EVERYTHING);
+        })?;
+        Ok(buffer)
+    }
+
+    /// The handle.
+    pub fn raw(&self) -> vk::Buffer {
+        self.raw.raw()
+    }
+
+    /// Its size in bytes.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Writes at a byte `offset` that the GPU is not reading. Panics for a `GpuOnly` buffer.
+    pub fn write<T: Pod>(&mut self, offset: usize, data: &[T]) {
+        let mapped = self.memory.allocation.mapped_slice_mut().expect("the buffer is mapped");
+        mapped[offset..][..size_of_val(data)].copy_from_slice(bytemuck::cast_slice(data));
+    }
+
+    /// The contents, once the GPU has finished writing. Panics for a `GpuOnly` buffer.
+    pub fn bytes(&self) -> &[u8] {
+        &self.memory.allocation.mapped_slice().expect("the buffer is mapped")[..self.size]
+    }
+}

@@ -1,0 +1,119 @@
+//! The logical device: our own view of one GPU, with the features that we turned on and a queue.
+
+use std::ffi::CString;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+use ash::{ext, khr, vk};
+use gpu_allocator::vulkan::Allocator;
+
+use super::adapter::{self, Adapter};
+use super::validation::ValidationLog;
+use super::{Instance, memory};
+
+/// A logical device with one queue.
+pub struct Device {
+    /// The device's functions.
+    pub raw: ash::Device,
+    /// The physical device behind it.
+    pub adapter: Adapter,
+    /// Its parent.
+    pub instance: Arc<Instance>,
+    /// Vulkan lets one thread at a time use a queue.
+    queue: Mutex<vk::Queue>,
+    /// `None` only while the device is being made or destroyed.
+    allocator: Mutex<Option<Allocator>>,
+    debug_utils: Option<ext::debug_utils::Device>,
+}
+
+impl Device {
+    /// Opens the best device, with no window.
+    pub fn headless(log: Option<&ValidationLog>) -> Result<Arc<Self>> {
+        let instance = Instance::new(&[], log)?;
+        let adapters = Adapter::list(&instance, None)?;
+        Self::new(&instance, adapter::choose(&adapters, None)?, false)
+    }
+
+    /// Opens `adapter`. A device that `presents` can have a swapchain.
+    pub fn new(instance: &Arc<Instance>, adapter: &Adapter, presents: bool) -> Result<Arc<Self>> {
+        let mut extensions = Vec::new();
+        if presents {
+            extensions.push(khr::swapchain::NAME.as_ptr());
+        }
+        if adapter.portability_subset {
+            extensions.push(khr::portability_subset::NAME.as_ptr());
+        }
+        // A feature is off until asked for, even one that every device has.
+        let optional = vk::PhysicalDeviceFeatures {
+            pipeline_statistics_query: adapter.features.pipeline_statistics_query,
+            fill_mode_non_solid: adapter.features.fill_mode_non_solid,
+            full_draw_index_uint32: adapter.features.full_draw_index_uint32,
+            ..Default::default()
+        };
+        let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
+        let mut vulkan_1_3 = vk::PhysicalDeviceVulkan13Features::default()
+            .dynamic_rendering(true)
+            .synchronization2(true);
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(adapter.queue_family)
+            .queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&optional)
+            .push_next(&mut vulkan_1_2)
+            .push_next(&mut vulkan_1_3);
+        // SAFETY: the adapter is this instance's, and has all that `info` asks for.
+        let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }
+            .with_context(|| format!("cannot open {}", adapter.name))?;
+        // SAFETY: we asked for this queue above.
+        let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
+        let mut device = Self {
+            debug_utils: (instance.has_debug_utils)
+                .then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+            raw,
+            adapter: adapter.clone(),
+            instance: instance.clone(),
+            queue: Mutex::new(queue),
+            allocator: Mutex::new(None),
+        };
+        device.allocator = Mutex::new(Some(memory::new_allocator(&device)?));
+        device.name(queue, "graphics queue");
+        Ok(Arc::new(device))
+    }
+
+    /// Names an object, for validation messages and RenderDoc.
+    pub fn name(&self, handle: impl vk::Handle, name: &str) {
+        if let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) {
+            let info =
+                vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+            // SAFETY: the handle is this device's. A name that fails to stick harms nothing.
+            let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
+        }
+    }
+
+    /// The queue, for this thread alone until the guard is dropped.
+    pub fn queue(&self) -> MutexGuard<'_, vk::Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn with_allocator<T>(&self, work: impl FnOnce(&mut Allocator) -> T) -> T {
+        let mut allocator = self.allocator.lock().unwrap_or_else(PoisonError::into_inner);
+        work(allocator.as_mut().expect("the allocator lives as long as the device"))
+    }
+
+    /// Waits for all submitted work. For resizing and teardown, never for a frame.
+    pub fn wait_idle(&self) {
+        // SAFETY: we hold the queue's lock. A lost device is idle too, so errors do not matter.
+        let _ = unsafe { self.raw.queue_wait_idle(*self.queue()) };
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // The allocator frees its blocks through the device, so it goes first.
+        self.allocator = Mutex::new(None);
+        // SAFETY: every child holds an `Arc` to us, so none is left.
+        unsafe { self.raw.destroy_device(None) };
+    }
+}

@@ -1,0 +1,257 @@
+//! Cost along one axis.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use glam::UVec2;
+use serde::Serialize;
+
+use super::bench::{self, Bench};
+use super::lab::{NothingCovered, require_coverage};
+use super::sampler::Budget;
+use super::statistics::Interval;
+use super::{Lab, crossover};
+use crate::scene::{Light, LightKind, MAX_LIGHTS, MeshSource, Scene, Stage, limits, parse};
+
+/// The time for each point, unless the user gives one.
+pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_millis(2500));
+
+/// What a sweep varies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    /// The triangle count.
+    Triangles,
+    /// The target's height, at the same shape.
+    Size,
+    /// The camera's distance.
+    Distance,
+    /// The number of lights.
+    Lights,
+    /// How many times the mesh is drawn over itself.
+    Layers,
+}
+
+impl Axis {
+    /// All, with their names.
+    pub const NAMED: [(Self, &str); 5] = [
+        (Self::Triangles, "triangles"),
+        (Self::Size, "size"),
+        (Self::Distance, "distance"),
+        (Self::Lights, "lights"),
+        (Self::Layers, "layers"),
+    ];
+
+    /// What its values count.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Size => "pixels high",
+            Self::Distance => "units away",
+            _ => parse::name_of(&Self::NAMED, self),
+        }
+    }
+
+    /// Reads one of the user's values: a number, or for the size also `WxH`.
+    pub fn parse(self, text: &str, scene: &Scene) -> Result<Step> {
+        if self == Self::Size && text.contains(['x', 'X', '×']) {
+            let size = parse::size(text)?;
+            let step =
+                Step { value: size.y.into(), scene: Scene { size: Some(size), ..scene.clone() } };
+            return step.scene.check().map(|()| step);
+        }
+        let value =
+            text.trim().parse::<f64>().ok().filter(|value| value.is_finite() && *value > 0.0);
+        let value = value.with_context(|| format!("`{text}` is not a number above 0"))?;
+        ensure!(self == Self::Distance || value.fract() == 0.0, "`{text}` is not a whole number");
+        self.step(value, scene)
+    }
+
+    fn step(self, value: f64, base: &Scene) -> Result<Step> {
+        let mut scene = base.clone();
+        match (self, &scene.mesh) {
+            (Self::Triangles, MeshSource::Shape(_)) => {
+                (scene.triangles, scene.subdivide) = (Some(value as u32), 0)
+            }
+            // The subdivisions are settled later, once the file's own count is known.
+            (Self::Triangles, MeshSource::File(_)) => limits::check_triangles(value as u64)?,
+            (Self::Size, _) => {
+                let size = base.cell_size().as_dvec2();
+                scene.size = Some((size * value / size.y).round().as_uvec2().max(UVec2::ONE));
+            }
+            (Self::Distance, _) => scene.camera.eye = scene.camera.eye.normalize() * value as f32,
+            (Self::Lights, _) => {
+                ensure!(
+                    value as usize <= MAX_LIGHTS,
+                    "{value} lights is too many: there are at most four"
+                );
+                // Added lights are of the last one's kind, so that each step costs the same.
+                let kind = base.lights.last().map_or(LightKind::Directional, |light| light.kind);
+                scene.lights.extend(
+                    Light::RIG[base.lights.len()..].iter().map(|light| light.as_kind(kind)),
+                );
+                scene.lights.truncate(value as usize);
+            }
+            (Self::Layers, _) => scene.layers = value as u32,
+        }
+        scene.check()?;
+        Ok(Step { value, scene })
+    }
+
+    /// The steps to take where the user gives none.
+    pub fn default_steps(self, lab: &Lab) -> Result<Vec<Step>> {
+        let values: Vec<f64> = match self {
+            Self::Triangles => {
+                let covered = lab.covered_pixels()?;
+                require_coverage(covered)?;
+                // Per-vertex lighting loses only well below one pixel a triangle.
+                let most = limits::MAX_TRIANGLES as f64;
+                if matches!(lab.scene.mesh, MeshSource::File(_)) {
+                    let next = |&count: &f64| {
+                        (count <= 10.0 * covered as f64 && 4.0 * count <= most)
+                            .then_some(4.0 * count)
+                    };
+                    std::iter::successors(Some(lab.triangles() as f64), next).collect()
+                } else {
+                    let last = (11.5 * covered as f64).clamp(3000.0, most);
+                    (0..9)
+                        .map(|step| (300.0 * (last / 300.0).powf(f64::from(step) / 8.0)).round())
+                        .collect()
+                }
+            }
+            Self::Size => vec![30.0, 60.0, 120.0, 240.0, 480.0, 720.0, 1080.0, 2160.0],
+            Self::Distance => [2.0, 3.0, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0]
+                .map(|far| far * lab.scene.radius())
+                .into(),
+            Self::Lights => vec![1.0, 2.0, 3.0, 4.0],
+            Self::Layers => vec![1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0],
+        };
+        values.into_iter().map(|value| self.step(value, &lab.scene)).collect()
+    }
+}
+
+/// A place on the axis, and the scene there.
+#[derive(Clone, Debug)]
+pub struct Step {
+    value: f64,
+    scene: Scene,
+}
+
+/// The figures at one place on the axis.
+#[derive(Clone, Debug, Serialize)]
+pub struct Point {
+    /// The place.
+    pub value: f64,
+    /// The mesh's triangles there.
+    pub triangles: u64,
+    /// The figures.
+    #[serde(flatten)]
+    pub bench: Bench,
+}
+
+/// Where one stage overtakes another.
+#[derive(Clone, Debug, Serialize)]
+pub struct Crossover {
+    /// The model's name.
+    pub model: String,
+    /// The first stage.
+    pub baseline: Stage,
+    /// The other.
+    pub candidate: Stage,
+    /// The place, if there is one in range.
+    pub value: Option<Interval>,
+    /// The stage that is cheaper past it.
+    pub cheaper_beyond: Option<Stage>,
+}
+
+/// A finished or interrupted sweep.
+#[derive(Clone, Debug, Serialize)]
+pub struct Sweep {
+    /// The axis.
+    pub over: Axis,
+    /// The points that were measured, in rising order.
+    pub points: Vec<Point>,
+    /// One for each comparison.
+    pub crossovers: Vec<Crossover>,
+    /// The values at which the mesh covered no pixel.
+    pub empty: Vec<f64>,
+    /// Whether it was stopped early.
+    pub interrupted: bool,
+}
+
+/// The error with which `proceed` stops a sweep and keeps its points.
+#[derive(Debug)]
+pub struct Interrupted;
+
+impl std::fmt::Display for Interrupted {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("interrupted before the first point was measured")
+    }
+}
+
+impl Sweep {
+    /// The ratio of comparison `index` at each point that has one.
+    pub fn ratios(&self, index: usize) -> Vec<(f64, Interval)> {
+        self.points
+            .iter()
+            .filter_map(|point| Some((point.value, point.bench.comparisons[index].ratio?)))
+            .collect()
+    }
+}
+
+/// Benchmarks each step with `budget`.
+pub fn run(
+    lab: &Lab,
+    over: Axis,
+    mut steps: Vec<Step>,
+    budget: Budget,
+    proceed: &dyn Fn(f64) -> Result<()>,
+) -> Result<Sweep> {
+    if over == Axis::Triangles && matches!(lab.scene.mesh, MeshSource::File(_)) {
+        let own = (lab.triangles() >> (2 * lab.scene.subdivide)) as f64;
+        for step in &mut steps {
+            step.scene.subdivide = (step.value / own).log(4.0).round() as u32;
+            step.value = own * 4_f64.powi(step.scene.subdivide as i32);
+            limits::check_triangles(step.value as u64)?;
+        }
+    }
+    steps.sort_by(|a, b| a.value.total_cmp(&b.value));
+    steps.dedup_by(|a, b| a.scene == b.scene);
+
+    let mut sweep = Sweep {
+        over,
+        points: Vec::new(),
+        crossovers: Vec::new(),
+        empty: Vec::new(),
+        interrupted: false,
+    };
+    let count = steps.len() as f64;
+    for (done, Step { value, scene }) in steps.into_iter().enumerate() {
+        let lab = lab.with(scene)?;
+        match bench::run(&lab, budget, &|share| proceed((done as f64 + share) / count)) {
+            Ok(bench) => sweep.points.push(Point { value, triangles: lab.triangles(), bench }),
+            Err(error) if error.is::<NothingCovered>() => sweep.empty.push(value),
+            Err(error) if error.is::<Interrupted>() && !sweep.points.is_empty() => {
+                sweep.interrupted = true;
+                break;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let first = sweep.points.first().context(NothingCovered)?;
+    for (index, comparison) in first.bench.comparisons.iter().enumerate() {
+        let (baseline, candidate, ratios) =
+            (comparison.baseline, comparison.candidate, sweep.ratios(index));
+        let value = crossover::find(&ratios);
+        let beyond = value.and_then(|value| ratios.iter().find(|(at, _)| *at >= value.high));
+        let cheaper_beyond =
+            beyond.map(|(_, ratio)| if ratio.estimate < 1.0 { candidate } else { baseline });
+        sweep.crossovers.push(Crossover {
+            model: comparison.model.clone(),
+            baseline,
+            candidate,
+            value,
+            cheaper_beyond,
+        });
+    }
+    Ok(sweep)
+}

@@ -1,0 +1,113 @@
+//! Where the cells and labels of a picture go, in pixels.
+
+use glam::{UVec2, uvec2};
+
+use crate::scene::{Compare, Scene};
+
+/// The room for labels, in points.
+const MARGIN: f32 = 12.0;
+const GAP: f32 = 6.0;
+const ROW_LABEL: f32 = 176.0;
+const TITLE: f32 = 56.0;
+const COLUMN_LABEL: f32 = 32.0;
+const CAPTION: f32 = 56.0;
+
+/// A grid of equal cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layout {
+    /// Columns and rows.
+    pub count: UVec2,
+    /// The size of a cell.
+    pub cell: UVec2,
+    /// Pixels a point.
+    pub scale: f32,
+    /// The top left of the whole picture.
+    pub origin: UVec2,
+    /// Whether there is room for a caption below.
+    pub captioned: bool,
+}
+
+impl Layout {
+    /// The layout of `scene`, with cells of its own size.
+    pub fn new(scene: &Scene, scale: f32) -> Self {
+        let captioned = scene.look.mistake.is_some();
+        let columns = match scene.look.compare {
+            Compare::Grid if captioned => 2,
+            Compare::Grid => scene.stages.len() as u32,
+            Compare::Wipe => 1,
+            Compare::Difference => 3,
+        };
+        let count = uvec2(columns, scene.models.len() as u32);
+        Self { count, cell: scene.cell_size(), scale, origin: UVec2::ZERO, captioned }
+    }
+
+    /// The same grid, as large as fits an area and centred in it. Cells are at least square, so
+    /// that a mesh that fits their height fits their width.
+    pub fn fitted(self, corner: UVec2, area: UVec2) -> Self {
+        let labels = Self { cell: UVec2::ZERO, ..self }.size();
+        let room = (area.saturating_sub(labels) / self.count).max(UVec2::ONE);
+        let fitted = Self { cell: room.min(uvec2(room.y * 7 / 4, room.x)), ..self };
+        Self { origin: corner + area.saturating_sub(fitted.size()) / 2, ..fitted }
+    }
+
+    /// The size of the whole picture.
+    pub fn size(&self) -> UVec2 {
+        let below = if self.captioned { CAPTION } else { 0.0 };
+        self.corner(self.count - 1) - self.origin + self.cell + self.pixels(MARGIN, MARGIN + below)
+    }
+
+    /// The top left of the cell at this column and row.
+    pub fn corner(&self, place: UVec2) -> UVec2 {
+        let (left, above) = if self.has_title() { (0.0, TITLE) } else { (ROW_LABEL, 0.0) };
+        let labels = self.pixels(MARGIN + left, MARGIN + above + COLUMN_LABEL);
+        self.origin + labels + place * (self.cell + self.pixels(GAP, GAP))
+    }
+
+    /// Whether the model is named above its row, as the only one, instead of beside it.
+    pub fn has_title(&self) -> bool {
+        self.count.y == 1
+    }
+
+    /// A cell, in egui's points.
+    pub fn rect(&self, column: u32, row: u32) -> egui::Rect {
+        let points = |pixels: UVec2| egui::vec2(pixels.x as f32, pixels.y as f32) / self.scale;
+        egui::Rect::from_min_size(
+            points(self.corner(uvec2(column, row))).to_pos2(),
+            points(self.cell),
+        )
+    }
+
+    /// The room for a row's label, in points.
+    pub fn label_rect(&self, row: u32) -> egui::Rect {
+        let (first, last) = (self.rect(0, row), self.rect(self.count.x - 1, row));
+        if self.has_title() {
+            let top = first.top() - COLUMN_LABEL - TITLE;
+            egui::Rect::from_x_y_ranges(first.left()..=last.right(), top..=top + TITLE)
+        } else {
+            egui::Rect::from_x_y_ranges(
+                first.left() - ROW_LABEL + 6.0..=first.left() - MARGIN,
+                first.y_range(),
+            )
+        }
+    }
+
+    fn pixels(&self, x: f32, y: f32) -> UVec2 {
+        (glam::vec2(x, y) * self.scale).round().as_uvec2()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fitted_grid_fits_and_never_has_an_empty_cell() {
+        let mut rng = fastrand::Rng::with_seed(6);
+        for _ in 0..2000 {
+            let area = uvec2(rng.u32(1..4000), rng.u32(1..3000));
+            let layout = Layout::new(&Scene::default(), 1.0 + rng.f32()).fitted(UVec2::ZERO, area);
+            assert!(layout.cell.min_element() >= 1);
+            assert!(area.min_element() < 500 || (layout.origin + layout.size()).cmple(area).all());
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The labelled picture that the window and `render` both show. Each cell is a
+//! [`crate::render::Pass`] with its own target; the cells are then copied side by side, byte for
+//! byte, and egui's text goes on top. None of that is inside a timed span.
+
+pub mod canvas;
+mod cells;
+mod difference;
+pub mod labels;
+mod layout;
+pub mod overlay;
+pub mod theme;
+mod wireframe;
+
+pub use self::{
+    cells::{Cell, Picture},
+    layout::Layout,
+};

@@ -1,0 +1,257 @@
+//! Draws egui's triangles with our own `gpu` layer. Its font atlas grows as new letters appear,
+//! and is updated inside the frame, with no wait.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use ash::vk::{self, BufferUsageFlags, ImageUsageFlags};
+use egui::epaint::{ImageData, ImageDelta, Primitive, Vertex};
+use egui::{ClippedPrimitive, TextureId};
+use glam::{UVec2, Vec2};
+use gpu_allocator::MemoryLocation;
+
+use super::{canvas, theme};
+use crate::gpu::descriptor::{Resource, SetLayout, Sets};
+use crate::gpu::frames::{FRAMES_IN_FLIGHT, Frame};
+use crate::gpu::image::{self, ImageRef};
+use crate::gpu::pipeline::{self, Graphics, VertexInput};
+use crate::gpu::{Access, Buffer, Device, Frames, Image, Owned, barrier, rendering, texture};
+use crate::render::spirv;
+
+/// What egui wants drawn in one frame.
+pub struct Drawing {
+    /// New pixels for its textures.
+    pub textures: Vec<(TextureId, ImageDelta)>,
+    /// Its meshes, each with a clipping rectangle.
+    pub triangles: Vec<ClippedPrimitive>,
+    /// Pixels a point.
+    pub scale: f32,
+}
+
+impl Drawing {
+    /// Takes the shapes and texture updates out of `output`.
+    pub fn take(context: &egui::Context, output: &mut egui::FullOutput) -> Self {
+        let updates = output.textures_delta.set.drain();
+        let textures = updates
+            .flat_map(|(id, deltas)| deltas.into_iter().map(move |delta| (id, delta)))
+            .collect();
+        // Our only texture is the font atlas, which is never freed.
+        output.textures_delta.clear();
+        let scale = output.pixels_per_point;
+        Self {
+            textures,
+            triangles: context.tessellate(std::mem::take(&mut output.shapes), scale),
+            scale,
+        }
+    }
+
+    /// What `paint` draws on a picture of `size`, with no window.
+    pub fn paint(size: UVec2, mut paint: impl FnMut(&egui::Painter)) -> Self {
+        let context = theme::context();
+        let screen =
+            egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(size.x as f32, size.y as f32));
+        let input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
+        Self::take(&context, &mut context.run_ui(input, |ui| paint(ui.painter())))
+    }
+}
+
+/// egui's pipeline, textures and vertex buffers.
+pub struct Overlay {
+    textures: HashMap<TextureId, (Image, Sets)>,
+    /// Indices and then vertices, for each frame in flight. They only ever grow.
+    buffers: [Option<Buffer>; FRAMES_IN_FLIGHT],
+    pipeline: Owned<vk::Pipeline>,
+    layout: Owned<vk::PipelineLayout>,
+    set_layout: SetLayout,
+    sampler: Owned<vk::Sampler>,
+}
+
+impl Overlay {
+    /// Makes an overlay for canvases of this `format`.
+    pub fn new(device: &Arc<Device>, format: vk::Format) -> Result<Self> {
+        let name = "overlay";
+        let types = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER];
+        let set_layout = SetLayout::new(device, name, vk::ShaderStageFlags::FRAGMENT, &types)?;
+        let layout = pipeline::layout(device, name, &[&set_layout], size_of::<Vec2>())?;
+        let input = |location: u32, format: vk::Format, offset: usize| VertexInput {
+            location,
+            binding: 0,
+            format,
+            offset: offset as u32,
+            stride: size_of::<Vertex>() as u32,
+        };
+        let state = Graphics {
+            vertex: spirv::embedded("lab/overlay.vert")?,
+            fragment: spirv::embedded("lab/overlay.frag")?,
+            constants: &[canvas::encodes(format).into()],
+            inputs: &[
+                input(0, vk::Format::R32G32_SFLOAT, std::mem::offset_of!(Vertex, pos)),
+                input(1, vk::Format::R32G32_SFLOAT, std::mem::offset_of!(Vertex, uv)),
+                input(2, vk::Format::R8G8B8A8_UNORM, std::mem::offset_of!(Vertex, color)),
+            ],
+            colors: &[format],
+            blend: true,
+            ..Default::default()
+        };
+        let clamp = [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2];
+        Ok(Self {
+            textures: HashMap::new(),
+            buffers: Default::default(),
+            pipeline: state.build(&layout, name)?,
+            layout,
+            set_layout,
+            sampler: texture::sampler(device, name, vk::Filter::LINEAR, clamp)?,
+        })
+    }
+
+    /// Records the uploads. Each update comes only once, so none may be skipped.
+    pub fn update_textures(
+        &mut self,
+        frames: &mut Frames,
+        frame: Frame,
+        updates: Vec<(TextureId, ImageDelta)>,
+    ) -> Result<()> {
+        let device = self.pipeline.device();
+        for (id, delta) in updates {
+            let ImageData::Color(pixels) = &delta.image;
+            let extent =
+                vk::Extent2D { width: pixels.width() as u32, height: pixels.height() as u32 };
+            // A patch must keep the rest of the image, so it cannot come from `UNDEFINED`.
+            let mut last_use = Access::SAMPLED;
+            if delta.pos.is_none() {
+                let usage = ImageUsageFlags::SAMPLED | ImageUsageFlags::TRANSFER_DST;
+                let image = Image::new(
+                    device,
+                    "font atlas",
+                    &image::describe(vk::Format::R8G8B8A8_UNORM, extent, usage),
+                )?;
+                let set = Sets::new(
+                    &self.set_layout,
+                    "font atlas",
+                    &[vec![Resource::Sampled(image.view, self.sampler.raw())]],
+                )?;
+                frames.keep(self.textures.insert(id, (image, set)));
+                last_use = Access::NOTHING;
+            }
+            let (image, _) = &self.textures[&id];
+            let staging = Buffer::mapped(
+                device,
+                "staging buffer",
+                BufferUsageFlags::TRANSFER_SRC,
+                pixels.as_raw(),
+            )?;
+            let [x, y] = delta.pos.unwrap_or_default().map(|at| at as i32);
+            barrier::images(
+                device,
+                frame.cmd,
+                &[image.transition(last_use, Access::COPY_DESTINATION)],
+            );
+            texture::copy_from_buffer(
+                device,
+                frame.cmd,
+                &staging,
+                image,
+                vk::Rect2D { offset: vk::Offset2D { x, y }, extent },
+            );
+            barrier::images(
+                device,
+                frame.cmd,
+                &[image.transition(Access::COPY_DESTINATION, Access::SAMPLED)],
+            );
+            frames.keep(staging);
+        }
+        Ok(())
+    }
+
+    /// Records drawing on a canvas that was just copied to, and leaves it a colour attachment.
+    pub fn record(
+        &mut self,
+        Frame { cmd, slot }: Frame,
+        canvas: &ImageRef,
+        triangles: &[ClippedPrimitive],
+        scale: f32,
+    ) -> Result<()> {
+        let (mut vertices, mut indices, mut draws) =
+            (Vec::<Vertex>::new(), Vec::<u32>::new(), Vec::new());
+        for ClippedPrimitive { clip_rect, primitive } in triangles {
+            if let Primitive::Mesh(mesh) = primitive {
+                draws.push((
+                    scissor(*clip_rect * scale, canvas.extent),
+                    mesh,
+                    indices.len() as u32,
+                    vertices.len() as i32,
+                ));
+                vertices.extend(&mesh.vertices);
+                indices.extend(&mesh.indices);
+            }
+        }
+        let device = self.pipeline.device();
+        let vertex_offset = size_of_val(&indices[..]);
+        let size = vertex_offset + size_of_val(&vertices[..]);
+        let buffer = match &mut self.buffers[slot] {
+            Some(buffer) if buffer.size() > size => buffer,
+            small => {
+                let usage = BufferUsageFlags::VERTEX_BUFFER | BufferUsageFlags::INDEX_BUFFER;
+                let size = (size + 1).next_power_of_two();
+                small.insert(Buffer::new(
+                    device,
+                    "overlay triangles",
+                    size,
+                    usage,
+                    MemoryLocation::CpuToGpu,
+                )?)
+            }
+        };
+        buffer.write(0, &indices);
+        buffer.write(vertex_offset, &vertices);
+
+        barrier::images(
+            device,
+            cmd,
+            &[canvas.transition(Access::COPY_DESTINATION, Access::COLOR_ATTACHMENT)],
+        );
+        rendering::pass(device, cmd, canvas.extent, &[rendering::loaded(canvas)], None, || {
+            pipeline::bind(&self.pipeline, cmd);
+            let size = UVec2::new(canvas.extent.width, canvas.extent.height);
+            pipeline::push(&self.layout, cmd, &(size.as_vec2() / scale));
+            // SAFETY: `cmd` is recording, and both offsets lie within the buffer.
+            unsafe {
+                device.raw.cmd_bind_index_buffer(cmd, buffer.raw(), 0, vk::IndexType::UINT32);
+                device.raw.cmd_bind_vertex_buffers(
+                    cmd,
+                    0,
+                    &[buffer.raw()],
+                    &[vertex_offset as u64],
+                );
+            }
+            for (scissor, mesh, first_index, first_vertex) in draws {
+                self.textures[&mesh.texture_id].1.bind(cmd, self.layout.raw(), 0, 0);
+                // SAFETY: the scissor lies within the canvas, and the mesh within the buffer.
+                unsafe {
+                    device.raw.cmd_set_scissor(cmd, 0, &[scissor]);
+                    device.raw.cmd_draw_indexed(
+                        cmd,
+                        mesh.indices.len() as u32,
+                        1,
+                        first_index,
+                        first_vertex,
+                        0,
+                    );
+                }
+            }
+        });
+        Ok(())
+    }
+}
+
+fn scissor(pixels: egui::Rect, canvas: vk::Extent2D) -> vk::Rect2D {
+    let clamp = |at: egui::Pos2| {
+        Vec2::new(at.x, at.y).round().as_uvec2().min(UVec2::new(canvas.width, canvas.height))
+    };
+    let (corner, size) = (clamp(pixels.min), clamp(pixels.max).saturating_sub(clamp(pixels.min)));
+    vk::Rect2D {
+        offset: vk::Offset2D { x: corner.x as i32, y: corner.y as i32 },
+        extent: vk::Extent2D { width: size.x, height: size.y },
+    }
+}

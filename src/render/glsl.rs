@@ -1,0 +1,66 @@
+//! GLSL to SPIR-V with shaderc. `build.rs` shares this file, so a model that is loaded at run
+//! time is compiled exactly as the built-in ones are.
+
+use shaderc::{CompileOptions, ResolvedInclude, ShaderKind};
+
+use super::variant::Variant;
+
+/// A GLSL file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Source<'a> {
+    /// The name that errors call it by.
+    pub path: &'a str,
+    /// Its text.
+    pub text: &'a str,
+}
+
+/// An optimizing compiler.
+pub struct Compiler(shaderc::Compiler);
+
+impl Compiler {
+    /// Starts shaderc.
+    pub fn new() -> Result<Self, String> {
+        shaderc::Compiler::new().map(Self).map_err(|error| error.to_string())
+    }
+
+    /// Compiles `variant`, finding it and its includes among `sources`. An error is the
+    /// compiler's lines, each `FILE:LINE: error: ...`.
+    pub fn compile(
+        &self,
+        sources: &[Source],
+        variant: &Variant,
+        model: Option<Source>,
+    ) -> Result<Vec<u8>, String> {
+        let find = |name: &str| {
+            let file = sources
+                .iter()
+                .copied()
+                .find(|source| source.path.strip_prefix("shaders/") == Some(name));
+            let source = if name == "model.glsl" { model } else { file };
+            source.ok_or_else(|| format!("there is no file `{name}`"))
+        };
+        let mut options = CompileOptions::new().map_err(|error| error.to_string())?;
+        // SPIR-V 1.5 is the newest in which `discard` needs no device feature.
+        options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_2 as u32);
+        options.set_optimization_level(shaderc::OptimizationLevel::Performance);
+        for name in &variant.defines {
+            options.add_macro_definition(name, None);
+        }
+        options.set_include_callback(|name, _, _, _| {
+            let Source { path, text } = find(name)?;
+            Ok(ResolvedInclude { resolved_name: path.into(), content: text.into() })
+        });
+
+        let main = find(&variant.file)?;
+        let kind = match main.path.rsplit('.').next() {
+            Some("vert") => ShaderKind::Vertex,
+            Some("comp") => ShaderKind::Compute,
+            _ => ShaderKind::Fragment,
+        };
+        match self.0.compile_into_spirv(main.text, kind, main.path, "main", Some(&options)) {
+            Ok(artifact) => Ok(artifact.as_binary_u8().to_vec()),
+            Err(shaderc::Error::CompilationError(_, lines)) => Err(lines),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}

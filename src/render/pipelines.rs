@@ -1,0 +1,169 @@
+//! The lighting pipelines: one for each model, stage and kind of part, built on first use.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Result;
+use ash::vk::{self, DescriptorType as Type};
+
+use super::deferred::SURFACE_FORMAT;
+use super::geometry::Geometry;
+use super::variant::{self, Features, Needs, Variant};
+use super::{Target, spirv, uniforms};
+use crate::gpu::descriptor::SetLayout;
+use crate::gpu::image::DEPTH_FORMAT;
+use crate::gpu::pipeline::{self, GRAPHICS_STAGES, Graphics, VertexInput};
+use crate::gpu::{Device, Owned};
+use crate::scene::{LightKind, Model, Scene, Stage};
+
+/// A pipeline that passes share.
+pub type Pipeline = Arc<Owned<vk::Pipeline>>;
+
+/// All that tells one pipeline from another.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    model: Model,
+    shaders: [Variant; 2],
+    constants: [u32; 3],
+    cull: vk::CullModeFlags,
+    format: vk::Format,
+    samples: Option<vk::SampleCountFlags>,
+}
+
+/// The layouts that the lighting shaders expect, and a cache of their pipelines.
+pub struct Pipelines {
+    /// Set 0: the view and the toon ramp.
+    pub(super) view_set: SetLayout,
+    /// Set 1 when drawing a mesh: one part's material and texture.
+    pub(super) part_set: SetLayout,
+    /// Set 1 when lighting a G-buffer: its three images and all the materials.
+    pub(super) gbuffer_set: SetLayout,
+    /// For pipelines that draw a mesh.
+    pub mesh_layout: Owned<vk::PipelineLayout>,
+    pub(super) gbuffer_layout: Owned<vk::PipelineLayout>,
+    cache: Mutex<HashMap<Key, Pipeline>>,
+    needs: Mutex<HashMap<Model, Needs>>,
+}
+
+impl Pipelines {
+    /// Makes the layouts.
+    pub fn new(device: &Arc<Device>) -> Result<Arc<Self>> {
+        let set = |name: &str, types: &[Type]| SetLayout::new(device, name, GRAPHICS_STAGES, types);
+        let image = Type::COMBINED_IMAGE_SAMPLER;
+        let view_set = set("view", &[Type::UNIFORM_BUFFER, image])?;
+        let part_set = set("part", &[Type::UNIFORM_BUFFER, image])?;
+        let gbuffer_set = set("G-buffer", &[image, image, image, Type::STORAGE_BUFFER])?;
+        let lights = size_of::<uniforms::Lights>();
+        Ok(Arc::new(Self {
+            mesh_layout: pipeline::layout(device, "mesh", &[&view_set, &part_set], lights)?,
+            gbuffer_layout: pipeline::layout(
+                device,
+                "G-buffer",
+                &[&view_set, &gbuffer_set],
+                lights,
+            )?,
+            view_set,
+            part_set,
+            gbuffer_set,
+            cache: Mutex::default(),
+            needs: Mutex::default(),
+        }))
+    }
+
+    /// The device.
+    pub fn device(&self) -> &Arc<Device> {
+        self.mesh_layout.device()
+    }
+
+    /// What `model` asks of the shaders. For a user's model, this is also the check that it compiles.
+    pub fn needs(&self, model: &Model) -> Result<Needs> {
+        let mut known = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.contains_key(model) {
+            known.insert(model.clone(), Needs::from_probe(&spirv::load(&variant::probe(), model)?));
+        }
+        Ok(known[model])
+    }
+
+    /// The pipeline that draws a part with these `features`.
+    pub(super) fn for_part(
+        &self,
+        scene: &Scene,
+        model: &Model,
+        stage: Stage,
+        features: Features,
+        target: &Target,
+    ) -> Result<Pipeline> {
+        let mut colors = vec![target.color.format];
+        let shaders = match stage {
+            Stage::Deferred => {
+                colors.push(SURFACE_FORMAT);
+                variant::deferred_geometry(features)
+            }
+            _ if !model.is_lit() => variant::unlit(features),
+            Stage::Vertex => variant::vertex_lit(self.needs(model)?, features),
+            Stage::Pixel => variant::pixel_lit(self.needs(model)?, features),
+        };
+        let inputs: Vec<VertexInput> =
+            Geometry::inputs(features, model.is_lit() || stage == Stage::Deferred);
+        let state = Graphics {
+            inputs: &inputs,
+            cull: if features.both_faces {
+                vk::CullModeFlags::NONE
+            } else {
+                vk::CullModeFlags::BACK
+            },
+            colors: &colors,
+            depth: Some(DEPTH_FORMAT),
+            multisample: Some(target.samples),
+            ..Default::default()
+        };
+        self.get(&self.mesh_layout, model, shaders, constants(scene, features.both_faces), state)
+    }
+
+    /// The pipeline that lights a G-buffer.
+    pub(super) fn for_gbuffer(
+        &self,
+        scene: &Scene,
+        model: &Model,
+        one_material: bool,
+        target: &Target,
+    ) -> Result<Pipeline> {
+        let state = Graphics { colors: &[target.color.format], ..Default::default() };
+        let shaders = variant::deferred_lighting(model.is_lit());
+        self.get(&self.gbuffer_layout, model, shaders, constants(scene, one_material), state)
+    }
+
+    fn get(
+        &self,
+        layout: &Owned<vk::PipelineLayout>,
+        model: &Model,
+        shaders: [Variant; 2],
+        constants: [u32; 3],
+        state: Graphics,
+    ) -> Result<Pipeline> {
+        let (cull, format, samples) = (state.cull, state.colors[0], state.multisample);
+        let key = Key { model: model.clone(), shaders, constants, cull, format, samples };
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pipeline) = cache.get(&key) {
+            return Ok(pipeline.clone());
+        }
+        let [vertex, fragment] = &key.shaders;
+        let name = format!("{} {}", vertex.name(&model.name), fragment.name(&model.name));
+        let (vertex, fragment) = (&spirv::load(vertex, model)?, &spirv::load(fragment, model)?);
+        let pipeline = Arc::new(
+            Graphics { vertex, fragment, constants: &constants, ..state }.build(layout, &name)?,
+        );
+        // Each edit of a model adds pipelines, so now and then the unused ones go.
+        if cache.len() >= 64 {
+            cache.retain(|_, pipeline| Arc::strong_count(pipeline) > 1);
+        }
+        cache.insert(key, pipeline.clone());
+        Ok(pipeline)
+    }
+}
+
+/// The specialization constants: the two light counts, then one switch of the shader's own.
+fn constants(scene: &Scene, switch: bool) -> [u32; 3] {
+    let count = |kind: LightKind| scene.lights_of(kind).count() as u32;
+    [count(LightKind::Directional), count(LightKind::Point), switch.into()]
+}

@@ -1,0 +1,88 @@
+//! The answer of `advise`, in plain sentences.
+
+use super::text::{self, Report, or_none};
+use crate::measure::Header;
+use crate::measure::advice::Advice;
+use crate::measure::statistics::Interval;
+use crate::scene::Stage;
+
+fn percent(share: Interval) -> String {
+    let [estimate, low, high] = [share.estimate, share.low, share.high].map(|share| 100.0 * share);
+    format!("{estimate:.1}% ({low:.1}% to {high:.1}%)")
+}
+
+/// Why the recommendation is what it is.
+pub fn reason(advice: &Advice) -> String {
+    let saving = or_none(advice.saving, percent);
+    let error = |side: &str| {
+        format!(
+            "the worst view's error is {:.3}, {side} the limit of {}",
+            advice.flip.worst, advice.max_error
+        )
+    };
+    if !advice.detail_maps.is_empty() {
+        format!(
+            "its material has a {} map, which a vertex cannot carry",
+            advice.detail_maps.join(" and a ")
+        )
+    } else if advice.flip.worst >= advice.max_error {
+        let gain = if advice.saves {
+            format!("though it would save {saving} of the time")
+        } else {
+            "and it saves no clear time".into()
+        };
+        format!("per vertex {}, {gain}", error("above"))
+    } else if advice.saves {
+        format!("{}, and it saves {saving} of the time", error("below"))
+    } else {
+        format!(
+            "per vertex looks good enough ({}), but its saving of {saving} is not a clear gain",
+            error("below")
+        )
+    }
+}
+
+/// The answer.
+pub fn report(header: &Header, advice: &Advice) -> Report {
+    let mut report = Report::timed("Per vertex or per pixel?", header);
+    let Advice { recommendation, model, .. } = advice;
+    let mut answer =
+        format!("Light this mesh {} with {model}: {}", recommendation.phrase(), reason(advice));
+    // Frame rates have no interval, so only a clear step the other way counts against the passes.
+    if (advice.saves && advice.frame_saving <= 0.0) || (!advice.saves && advice.frame_saving > 0.05)
+    {
+        answer += &format!(
+            "; frames in flight disagree with the timed passes, saving {:.1}%",
+            100.0 * advice.frame_saving
+        );
+    }
+    report.findings.push(answer + ".");
+
+    if *recommendation == Stage::Pixel
+        && advice.detail_maps.is_empty()
+        && advice.flip.worst >= advice.max_error
+    {
+        report.findings.push(match advice.switch {
+            Some(switch) => {
+                let (height, [width, tall]) = (switch.height_px, switch.size);
+                let good = format!("Per vertex looks good enough up to {height} pixels high on screen (--size {width}x{tall})");
+                match switch.saving.filter(|_| switch.saves) {
+                    Some(saving) => format!("{good}, where it saves {}.", percent(saving)),
+                    None => format!("{good}, but saves nothing there, so no switch is worth making."),
+                }
+            }
+            None => "Per vertex does not look good enough at any size.".into(),
+        });
+        report.findings.push(match advice.equal_quality {
+            Some(fine) => format!(
+                "With {} more subdivision{} it would look good enough at full size, at {} the cost of per pixel.",
+                fine.subdivisions,
+                if fine.subdivisions == 1 { "" } else { "s" },
+                or_none(fine.ratio, text::ratio),
+            ),
+            None => "No subdivision up to 2 million triangles makes it good enough at full size.".into(),
+        });
+    }
+    report.notes.push(format!("The worst view: {}", advice.worst_view));
+    report
+}

@@ -1,0 +1,128 @@
+//! A report's content, and how it looks in a terminal.
+
+use std::fmt;
+
+use crate::measure::Header;
+use crate::measure::statistics::Interval;
+use crate::picture::labels::count;
+
+/// Stands where there is no figure.
+pub const NONE: &str = "–";
+
+/// Rows under headings.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// How many of the first columns are words. The rest are figures, and align right.
+    pub word_columns: usize,
+}
+
+impl Table {
+    pub fn new(headings: &[&str], word_columns: usize) -> Self {
+        Self {
+            headings: headings.iter().map(|&heading| heading.into()).collect(),
+            rows: Vec::new(),
+            word_columns,
+        }
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let lines = || std::iter::once(&self.headings).chain(&self.rows);
+        for line in lines() {
+            let mut text = String::new();
+            for (column, cell) in line.iter().enumerate() {
+                let width = lines().map(|line| line[column].chars().count()).max().unwrap_or(0);
+                text += &if column < self.word_columns {
+                    format!("{cell:<width$}  ")
+                } else {
+                    format!("{cell:>width$}  ")
+                };
+            }
+            writeln!(out, "{}", text.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+/// What a command has to say, for the terminal or for a page.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub(super) title: &'static str,
+    /// The device and the scene.
+    pub(super) context: Vec<String>,
+    pub(super) tables: Vec<Table>,
+    /// Further figures and cautions.
+    pub(super) notes: Vec<String>,
+    /// The answer.
+    pub(super) findings: Vec<String>,
+    pub(super) command: String,
+}
+
+impl Report {
+    pub(super) fn new(title: &'static str, Header { device, scene, .. }: &Header) -> Self {
+        let faces = if scene.faces == "both" {
+            "both faces lit, which costs more per vertex"
+        } else {
+            "back faces culled"
+        };
+        let (triangles, vertices) = (count(scene.triangles), count(scene.vertices));
+        let context = vec![
+            format!("Device: {}, {} ({})", device.name, device.driver, device.kind),
+            format!(
+                "Scene:  {triangles} triangles, {vertices} vertices, {}x{}, {faces}",
+                scene.width, scene.height
+            ),
+        ];
+        Self {
+            title,
+            context,
+            tables: Vec::new(),
+            notes: Vec::new(),
+            findings: Vec::new(),
+            command: scene.command.clone(),
+        }
+    }
+
+    /// A report of timings, with what colours them.
+    pub(super) fn timed(title: &'static str, header: &Header) -> Self {
+        let mut report = Self::new(title, header);
+        report.context.extend(header.cautions.iter().map(|&caution| caution.into()));
+        report
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let lines =
+            |lines: &[String]| lines.iter().map(|line| format!("{line}\n")).collect::<String>();
+        let mut blocks = vec![lines(&self.context)];
+        blocks.extend(
+            self.tables.iter().filter(|table| !table.rows.is_empty()).map(Table::to_string),
+        );
+        blocks.extend([lines(&self.notes), lines(&self.findings)]);
+        blocks.retain(|block| !block.is_empty());
+        out.write_str(&blocks.join("\n"))
+    }
+}
+
+/// `value` in words, or a dash.
+pub fn or_none<T>(value: Option<T>, text: impl FnOnce(T) -> String) -> String {
+    value.map_or(NONE.into(), text)
+}
+
+/// A ratio with its interval, such as "1.280× (1.271–1.289)".
+pub fn ratio(ratio: Interval) -> String {
+    format!("{:.3}× ({:.3}–{:.3})", ratio.estimate, ratio.low, ratio.high)
+}
+
+/// A number of any size, to about three figures.
+pub fn number(value: f64) -> String {
+    match value {
+        100.0.. => count(value.round() as u64),
+        _ if value.fract() == 0.0 => value.to_string(),
+        _ => format!("{value:.*}", (2.0 - value.log10().floor()).min(9.0) as usize),
+    }
+}

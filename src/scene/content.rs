@@ -1,0 +1,169 @@
+//! What a scene names, loaded: its mesh and its images.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::{Vec2, Vec3};
+
+use super::color::encode_srgb;
+use super::material::Surface;
+use super::mesh::{Mesh, Part};
+use super::subdivide::subdivide;
+use super::texture::{Texture, Wrap};
+use super::{Color, ColorSpace, MeshSource, Model, Scene, TextureSource, limits, order};
+
+/// The albedo of a surface that has no colour from anywhere else.
+pub const DEFAULT_ALBEDO: Color = Color::Srgb([0xd8, 0x62, 0x3c]);
+
+/// A mesh as it was made or read, before the scene's changes.
+#[derive(Debug)]
+struct Original {
+    mesh: Arc<Mesh>,
+    /// Whether the reader decoded its vertex colours from sRGB.
+    decoded_colors: bool,
+    warnings: Vec<String>,
+}
+
+/// The mesh and images of one scene. Cloning shares them.
+#[derive(Clone, Debug)]
+pub struct Content {
+    /// The mesh, subdivided and in cache order.
+    pub mesh: Arc<Mesh>,
+    /// The scene's own texture, which beats the mesh's.
+    pub texture: Option<Arc<Texture>>,
+    /// The toon ramp.
+    pub ramp: Arc<Texture>,
+    original: Arc<Original>,
+    loaded_for: Scene,
+}
+
+impl Content {
+    /// Loads what `scene` names, reusing what it can from `earlier`.
+    pub fn load(scene: &Scene, earlier: Option<&Self>) -> Result<Self> {
+        let same =
+            |test: fn(&Scene, &Scene) -> bool| earlier.filter(|old| test(&old.loaded_for, scene));
+        let texture = || match same(|a, b| a.texture == b.texture) {
+            Some(old) => Ok(old.texture.clone()),
+            None => scene.texture.as_ref().map(load_texture).transpose(),
+        };
+        let original = || match same(|a, b| a.mesh == b.mesh && a.triangles == b.triangles) {
+            Some(old) => Ok(old.original.clone()),
+            None => load_mesh(scene).map(Arc::new),
+        };
+        let (texture, original) = rayon::join(texture, original);
+        let (texture, original) = (texture?, original?);
+        let ramp = match same(|a, b| a.ramp == b.ramp) {
+            Some(old) => old.ramp.clone(),
+            None => load_ramp(scene.ramp.as_deref())?,
+        };
+        Ok(Self {
+            mesh: adapt(&original, scene)?,
+            texture,
+            ramp,
+            original,
+            loaded_for: scene.clone(),
+        })
+    }
+
+    /// Whether this is also the content of `scene`.
+    pub fn serves(&self, scene: &Scene) -> bool {
+        self.put_into(scene) == *scene
+    }
+
+    /// `scene`, with this mesh and these images in place of those that it names.
+    pub fn put_into(&self, scene: &Scene) -> Scene {
+        let Scene { mesh, triangles, subdivide, texture, ramp, color_space, .. } =
+            self.loaded_for.clone();
+        let color_space =
+            if self.original.decoded_colors { color_space } else { scene.color_space };
+        Scene { mesh, triangles, subdivide, texture, ramp, color_space, ..scene.clone() }
+    }
+
+    /// What the user should hear about it, a line each.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut lines = self.original.warnings.clone();
+        if self.texture.is_some() && self.original.mesh.uvs.is_empty() {
+            lines.push(
+                "the mesh has no texture coordinates, so the texture is projected along Z".into(),
+            );
+        }
+        lines
+    }
+
+    /// The texture that `part` shows.
+    pub fn texture_of<'a>(&'a self, part: &'a Part) -> Option<&'a Arc<Texture>> {
+        self.texture.as_ref().or(part.material.texture.as_ref())
+    }
+
+    /// The material of `part`: the scene's flags first, then the mesh file, then the model.
+    pub fn surface_of(&self, part: &Part, scene: &Scene, model: &Model) -> Result<Surface> {
+        let (file, defaults) = (&part.material, model.defaults()?);
+        let color = |flag: Option<Color>, file: Option<Vec3>, otherwise: Color| {
+            flag.or(file.map(Color::Linear)).unwrap_or(otherwise).in_space(scene.color_space)
+        };
+        let has_colors = part.colored || self.texture_of(part).is_some();
+        Ok(Surface {
+            tint: color(
+                scene.albedo,
+                file.albedo,
+                if has_colors { Color::WHITE } else { DEFAULT_ALBEDO },
+            ),
+            specular: color(scene.specular, file.specular, defaults.specular),
+            emission: color(scene.emission, file.emission, Color::BLACK),
+            shininess: scene.shininess.or(file.shininess).unwrap_or(defaults.shininess),
+            roughness: scene.roughness.or(file.roughness).unwrap_or(defaults.roughness),
+            custom: scene.custom.unwrap_or(defaults.custom),
+        })
+    }
+}
+
+fn load_mesh(scene: &Scene) -> Result<Original> {
+    let (mut mesh, decoded_colors, warnings) = match &scene.mesh {
+        MeshSource::Shape(shape) => {
+            (shape.mesh(scene.triangles.unwrap_or(shape.default_triangles())), false, Vec::new())
+        }
+        #[cfg(feature = "lab")]
+        MeshSource::File(path) => {
+            let imported = super::import::load(path)?;
+            (imported.mesh, imported.decoded_colors, imported.warnings)
+        }
+    };
+    limits::check_subdivided(mesh.triangle_count() as u64, scene.subdivide)?;
+    order::optimize(&mut mesh);
+    Ok(Original { mesh: Arc::new(mesh), decoded_colors, warnings })
+}
+
+/// Applies what the scene changes in a mesh. Where it changes nothing, the mesh is shared.
+fn adapt(original: &Original, scene: &Scene) -> Result<Arc<Mesh>> {
+    let mut mesh = original.mesh.clone();
+    limits::check_subdivided(mesh.triangle_count() as u64, scene.subdivide)?;
+    if scene.texture.is_some() && mesh.uvs.is_empty() {
+        let project = |point: &Vec3| Vec2::new(1.0 + point.x, 1.0 - point.y) / 2.0;
+        Arc::make_mut(&mut mesh).uvs = original.mesh.positions.iter().map(project).collect();
+    }
+    if scene.color_space == ColorSpace::Gamma && original.decoded_colors {
+        Arc::make_mut(&mut mesh).colors.iter_mut().for_each(|color| *color = encode_srgb(*color));
+    }
+    if scene.subdivide > 0 {
+        let mut fine = (1..scene.subdivide).fold(subdivide(&mesh), |coarse, _| subdivide(&coarse));
+        order::optimize(&mut fine);
+        mesh = Arc::new(fine);
+    }
+    Ok(mesh)
+}
+
+fn load_texture(source: &TextureSource) -> Result<Arc<Texture>> {
+    Ok(Arc::new(match source {
+        TextureSource::Checker => Texture::decode(include_bytes!("../../assets/checker.png"))?,
+        TextureSource::File(path) => Texture::load(path)?,
+    }))
+}
+
+fn load_ramp(path: Option<&Path>) -> Result<Arc<Texture>> {
+    let ramp = match path {
+        Some(path) => Texture::load(path).context("cannot use the ramp")?,
+        None => Texture::decode(include_bytes!("../../assets/ramp.png"))?,
+    };
+    Ok(Arc::new(Texture { wrap: [Wrap::Clamp; 2], ..ramp }))
+}

@@ -1,0 +1,134 @@
+//! Lighting models. Each is one GLSL file with one function, and `// @name value` comments for
+//! its description and defaults.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::{Color, parse};
+
+/// The name and text of each file in `shaders/models/`.
+static BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/models.rs"));
+
+const UNLIT: &str = "unlit";
+
+/// What to show an author whose `shade` is missing or misdeclared.
+pub const EXPECTED_FORM: &str = "A model defines this function:
+    Reflection shade(Surface surface, vec3 to_light, vec3 to_eye) { ... }
+`shadelab model lambert` prints one to start from.";
+
+/// An edit to the shaders' text, made as they are compiled. It lets the lab show a term alone or
+/// a classic mistake, and keeps both out of the files that people copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Patch {
+    /// The text to remove.
+    pub find: &'static str,
+    /// The text to put there.
+    pub replace: &'static str,
+}
+
+/// A lighting model.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Model {
+    /// Its name, or the path of its file.
+    pub name: String,
+    /// Its GLSL.
+    pub source: Arc<str>,
+    /// Whether `build.rs` has compiled it.
+    pub built_in: bool,
+    /// Edits to compile it with.
+    pub patches: Vec<Patch>,
+}
+
+impl Model {
+    /// The lit built-in models, in teaching order.
+    pub fn built_in() -> Vec<Self> {
+        let model = |&(name, source): &(&str, &str)| Self {
+            built_in: true,
+            ..Self::from_source(name, source)
+        };
+        let mut models: Vec<Self> = BUILT_IN.iter().map(model).collect();
+        models.sort_by_key(|model| {
+            model.tag("order").and_then(|order| order.parse().ok()).unwrap_or(u32::MAX)
+        });
+        models
+    }
+
+    /// The baseline, whose colour is the albedo.
+    pub fn unlit() -> Self {
+        let source = "// @summary No lighting at all: the colour is the albedo.\n";
+        Self { built_in: true, ..Self::from_source(UNLIT, source) }
+    }
+
+    /// A model that is compiled at run time.
+    pub fn from_source(name: &str, source: &str) -> Self {
+        Self { name: name.into(), source: source.into(), built_in: false, patches: Vec::new() }
+    }
+
+    /// The built-in model with this name or alias.
+    pub fn named(name: &str) -> Result<Self> {
+        let mut models = Self::built_in();
+        models.push(Self::unlit());
+        let wanted = name.trim().to_lowercase();
+        let found =
+            models.iter().find(|model| model.name == wanted || model.tag("alias") == Some(&wanted));
+        found.cloned().with_context(|| {
+            let names: Vec<&str> = models.iter().map(|model| model.name.as_str()).collect();
+            format!(
+                "unknown model `{name}`: choose from {}, all, or a .glsl file",
+                names.join(", ")
+            )
+        })
+    }
+
+    /// Whether it has a `shade` function.
+    pub fn is_lit(&self) -> bool {
+        !(self.built_in && self.name == UNLIT)
+    }
+
+    /// Its name without folders, for a label.
+    pub fn title(&self) -> &str {
+        self.name.rsplit(['/', '\\']).next().unwrap_or(&self.name)
+    }
+
+    /// The rest of the line after `// @name`.
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        self.source.lines().find_map(|line| {
+            let tag = line.trim().strip_prefix("//")?.trim_start().strip_prefix('@')?;
+            tag.split_once(char::is_whitespace)
+                .filter(|&(key, _)| key == name)
+                .map(|(_, value)| value.trim())
+        })
+    }
+
+    /// The material that it gets where neither the flags nor the mesh say otherwise.
+    pub fn defaults(&self) -> Result<Defaults> {
+        let tag = |name: &str, otherwise: &'static str| self.tag(name).unwrap_or(otherwise);
+        let wrong = |name: &str| format!("{}: the value of `// @{name}` is wrong", self.name);
+        let [shininess] =
+            parse::numbers(tag("shininess", "48")).with_context(|| wrong("shininess"))?;
+        let [roughness] =
+            parse::numbers(tag("roughness", "0.4")).with_context(|| wrong("roughness"))?;
+        Ok(Defaults {
+            specular: tag("specular", "1").parse().with_context(|| wrong("specular"))?,
+            shininess,
+            roughness,
+            custom: parse::numbers(tag("custom", "0,0,0,0"))
+                .with_context(|| wrong("custom"))?
+                .into(),
+        })
+    }
+}
+
+/// A model's own choice of material.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Defaults {
+    /// `// @specular COLOR`
+    pub specular: Color,
+    /// `// @shininess N`
+    pub shininess: f32,
+    /// `// @roughness N`
+    pub roughness: f32,
+    /// `// @custom A,B,C,D`
+    pub custom: glam::Vec4,
+}

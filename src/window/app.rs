@@ -1,0 +1,170 @@
+//! An open window: turns winit's events into egui's input, and decides when to draw.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::controls::Controls;
+use super::screen::{Screen, Showing};
+use super::workbench::Workbench;
+use super::{Options, Wake};
+use crate::gpu::memory;
+use crate::measure::{Header, Lab};
+use crate::picture::overlay::Drawing;
+use crate::picture::theme;
+use crate::render::live;
+use crate::scene::Content;
+
+/// How a run of the window went.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// Frames shown.
+    pub frames: u64,
+    /// Frames a second, from the first to the last. `None` for a single frame.
+    pub fps: Option<f64>,
+    /// From asking for the window to the end of its first frame.
+    pub first_frame_s: Option<f64>,
+    /// Device memory in use at the end.
+    pub device_bytes: u64,
+}
+
+pub struct App {
+    // First, so that the GPU has finished before anything that it uses is dropped.
+    screen: Screen,
+    workbench: Workbench,
+    controls: Controls,
+    egui: egui_winit::State,
+    window: Arc<Window>,
+    /// When to draw next, if nothing happens before.
+    pub next_frame: Option<Instant>,
+    hidden: bool,
+    opened: Instant,
+    first_frame: Option<Instant>,
+    frames: u64,
+}
+
+impl App {
+    pub fn new(event_loop: &ActiveEventLoop, options: &Options, wake: &Wake) -> Result<Self> {
+        let opened = Instant::now();
+        let controls = Controls::new(options);
+        let attributes = Window::default_attributes().with_title("shadelab");
+        let attributes = match controls.window_size(&options.scene) {
+            Some(size) => attributes.with_inner_size(LogicalSize::new(size.x, size.y)),
+            None => attributes.with_inner_size(LogicalSize::new(1280, 720)),
+        };
+        // A bad file is found out before any window appears.
+        let content = Content::load(&options.scene, None)?;
+        let window =
+            Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        let screen = Screen::new(window.clone(), options)?;
+        let lab = Lab::new(&screen.device, options.scene.clone(), content)?;
+        let workbench = Workbench::new(lab, screen.bgra, wake, options.tell)?;
+
+        let context = theme::context();
+        let scale = window.scale_factor() as f32;
+        let max_side =
+            screen.device.adapter.properties.limits.max_image_dimension2_d.min(2048) as usize;
+        let egui = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            &*window,
+            Some(scale),
+            None,
+            Some(max_side),
+        );
+        Ok(Self {
+            screen,
+            workbench,
+            controls,
+            egui,
+            window,
+            next_frame: Some(opened),
+            hidden: false,
+            opened,
+            first_frame: None,
+            frames: 0,
+        })
+    }
+
+    pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
+        match event {
+            WindowEvent::RedrawRequested => return self.draw(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.controls.quit = true,
+            WindowEvent::Occluded(hidden) => self.hidden = *hidden,
+            _ => {}
+        }
+        if self.egui.on_window_event(&self.window, event).repaint {
+            self.next_frame = Some(Instant::now());
+        }
+        Ok(())
+    }
+
+    pub fn request_frame(&mut self) {
+        self.next_frame = None;
+        self.window.request_redraw();
+    }
+
+    pub fn is_done(&self, most_frames: Option<u64>) -> bool {
+        self.controls.quit || most_frames.is_some_and(|most| self.frames >= most)
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        let Self { screen, workbench, controls, egui, window, .. } = self;
+        let size = window.inner_size();
+        if self.hidden || window.is_minimized() == Some(true) || size.width == 0 || size.height == 0
+        {
+            // Not every desktop tells us when a window comes back, so we look now and then.
+            self.next_frame = Some(Instant::now() + Duration::from_millis(250));
+            return Ok(());
+        }
+        let mut delay = Duration::ZERO;
+        let drawn = screen.frame(window, controls.vsync, |frames| {
+            let context = egui.egui_ctx().clone();
+            let mut layout = controls.layout;
+            let mut output = context.run_ui(egui.take_egui_input(window), |ui| {
+                layout = controls.show(ui, workbench, frames)
+            });
+            let drawing = Drawing::take(&context, &mut output);
+            egui.handle_platform_output(window, output.platform_output);
+            delay = output
+                .viewport_output
+                .values()
+                .map(|viewport| viewport.repaint_delay)
+                .min()
+                .unwrap_or(Duration::MAX);
+            Showing {
+                scene: workbench.lab.scene.clone(),
+                picture: &mut workbench.picture,
+                layout,
+                drawing,
+            }
+        })?;
+        if drawn && self.first_frame.is_none() {
+            self.screen.frames.finish()?;
+            self.first_frame = Some(Instant::now());
+            live::warm_up();
+        }
+        self.frames += u64::from(drawn);
+        self.next_frame = Instant::now().checked_add(delay);
+        Ok(())
+    }
+
+    pub fn close(self) -> Result<(Header, Summary)> {
+        self.screen.frames.finish()?;
+        let since_first =
+            self.first_frame.filter(|_| self.frames > 1).map(|first| first.elapsed().as_secs_f64());
+        let summary = Summary {
+            frames: self.frames,
+            fps: since_first.map(|seconds| (self.frames - 1) as f64 / seconds),
+            first_frame_s: self.first_frame.map(|first| (first - self.opened).as_secs_f64()),
+            device_bytes: memory::bytes_in_use(&self.screen.device),
+        };
+        Ok((self.workbench.lab.header(&["view"]), summary))
+    }
+}

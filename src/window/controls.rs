@@ -1,0 +1,162 @@
+//! The whole interface, laid out once a frame.
+
+use egui::{Align2, CentralPanel, Frame, Margin, Panel, RichText, Ui};
+use glam::{Quat, UVec2, Vec3, vec2};
+
+use super::plots::Plots;
+use super::workbench::Workbench;
+use super::{Options, keys, lessons, panel, tour, viewport};
+use crate::gpu::Frames;
+use crate::picture::theme::{ALARM, INK};
+use crate::picture::{Layout, labels};
+use crate::scene::Scene;
+
+const PANEL_WIDTH: f32 = 304.0;
+const TOUR_WIDTH: f32 = 500.0;
+/// How fast the lights circle, in radians a second.
+const LIGHT_SPEED: f32 = 0.6;
+
+/// The state of the interface that is not part of the scene.
+pub struct Controls {
+    pub paused: bool,
+    pub vsync: bool,
+    pub quit: bool,
+    pub show_panel: bool,
+    pub show_keys: bool,
+    pub lesson: Option<usize>,
+    /// The path being typed.
+    pub path: String,
+    pub plots: Plots,
+    /// Where the cells were last placed.
+    pub layout: Layout,
+    /// The user's own scene, while the tour shows others.
+    before_tour: Option<Scene>,
+}
+
+impl Controls {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            paused: options.paused,
+            vsync: options.vsync,
+            quit: false,
+            show_panel: true,
+            show_keys: false,
+            lesson: options.lesson,
+            path: String::new(),
+            plots: Plots::default(),
+            layout: Layout::new(&options.scene, 1.0),
+            before_tour: None,
+        }
+    }
+
+    /// The window's size in points, if the scene asks for a size of cell.
+    pub fn window_size(&self, scene: &Scene) -> Option<UVec2> {
+        let side = if self.lesson.is_some() { TOUR_WIDTH } else { PANEL_WIDTH };
+        scene.size.map(|_| self.layout.size() + UVec2::new(side as u32, 0))
+    }
+
+    /// Opens a step of the tour, or leaves the tour.
+    pub fn go_to(&mut self, lesson: Option<usize>, workbench: &mut Workbench) {
+        if let Some(lesson) = lesson {
+            let own = std::mem::replace(&mut workbench.wanted, lessons::scene(lesson));
+            if self.lesson.is_none() {
+                self.before_tour = Some(own);
+            }
+        } else if let Some(own) = self.before_tour.take() {
+            workbench.wanted = own;
+        }
+        (self.lesson, self.show_panel, workbench.notice) = (lesson, true, None);
+    }
+
+    /// Runs the interface for one frame, and returns where the cells go.
+    pub fn show(&mut self, ui: &mut Ui, workbench: &mut Workbench, frames: &mut Frames) -> Layout {
+        for file in ui.input(|input| input.raw.dropped_files.clone()) {
+            workbench.open(file.path(), ui.input(|input| input.modifiers.shift));
+        }
+        keys::handle(ui.ctx(), self, workbench);
+        self.move_lights(ui, &mut workbench.wanted);
+
+        // The panels have no fill: the cleared window is their paper, and blending one costs time.
+        let side = |panel: Panel, width: f32, margin: i8| {
+            panel
+                .resizable(false)
+                .exact_size(width)
+                .frame(Frame::NONE.inner_margin(Margin::same(margin)))
+        };
+        let room = ui.available_width();
+        match self.lesson {
+            _ if !self.show_panel || room < PANEL_WIDTH + 100.0 => {}
+            Some(lesson) => drop(
+                side(Panel::left("tour"), TOUR_WIDTH.min(0.6 * room), 22)
+                    .show(ui, |ui| tour::show(ui, lesson, self, workbench)),
+            ),
+            None => drop(
+                side(Panel::right("panel"), PANEL_WIDTH, 12)
+                    .show(ui, |ui| panel::show(ui, self, workbench)),
+            ),
+        }
+        CentralPanel::no_frame().show(ui, |ui| {
+            let (area, scale) = (ui.max_rect(), ui.pixels_per_point());
+            let pixels = |points: egui::Vec2| (vec2(points.x, points.y) * scale).round().as_uvec2();
+            let fit = |scene: &Scene| {
+                Layout::new(scene, scale).fitted(pixels(area.min.to_vec2()), pixels(area.size()))
+            };
+            let pointer =
+                viewport::handle(ui, &self.layout, &mut workbench.wanted, &mut self.paused);
+            workbench.wanted.size = Some(fit(&workbench.wanted).cell);
+            workbench.update(frames);
+            self.layout =
+                Layout { cell: workbench.lab.scene.cell_size(), ..fit(&workbench.lab.scene) };
+
+            if let Some(wait) = workbench.cost.update(&workbench.lab, &workbench.picture) {
+                ui.ctx().request_repaint_after(wait);
+            }
+            labels::paint(ui.painter(), &workbench.picture, &self.layout, &workbench.cost.times());
+            viewport::paint(ui.painter(), &self.layout, workbench, pointer);
+            notice(ui, workbench);
+        });
+        keys::show_list(ui.ctx(), &mut self.show_keys);
+        self.layout
+    }
+
+    /// The lights circle the line of sight, so that the side we see is always lit.
+    fn move_lights(&self, ui: &Ui, scene: &mut Scene) {
+        if !self.paused {
+            let angle = -LIGHT_SPEED * ui.input(|input| input.unstable_dt).min(0.1);
+            let turn = Quat::from_axis_angle(scene.camera.eye.normalize_or(Vec3::Z), angle);
+            scene.lights.iter_mut().for_each(|light| light.vector = turn * light.vector);
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+/// The latest message, at the foot of the picture until it is clicked away.
+fn notice(ui: &Ui, workbench: &mut Workbench) {
+    let (text, color) = match &workbench.notice {
+        Some(notice) => (notice.text.as_str(), if notice.is_error { ALARM } else { INK }),
+        None if workbench.is_loading() => ("Loading…", INK),
+        None => return,
+    };
+    let room = ui.max_rect();
+    let area = egui::Area::new(egui::Id::unique("notice"))
+        .pivot(Align2::CENTER_BOTTOM)
+        .fixed_pos(room.center_bottom() - egui::vec2(0.0, 16.0));
+    let shown = area.show(ui.ctx(), |ui| {
+        Frame::popup(ui.style()).inner_margin(12).stroke((1.0, color.gamma_multiply(0.5))).show(
+            ui,
+            |ui| {
+                let text = ui.painter().layout(
+                    text.into(),
+                    egui::FontId::proportional(15.0),
+                    color,
+                    (room.width() - 80.0).max(1.0),
+                );
+                ui.label(text);
+                ui.label(RichText::new("Click or press Esc to dismiss").small());
+            },
+        );
+    });
+    if shown.response.interact(egui::Sense::click()).clicked() {
+        workbench.notice = None;
+    }
+}

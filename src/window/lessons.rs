@@ -1,0 +1,213 @@
+//! The steps of the tour, and the scenes that show each classic mistake best.
+
+use anyhow::{Context, Result};
+use glam::{Vec2, Vec3};
+
+use crate::scene::{
+    Color, Compare, Light, MeshSource, Mistake, Model, Scene, Shape, Stage, TextureSource,
+};
+
+/// A control that a step adds under its text.
+#[derive(Clone, Copy)]
+pub(super) enum Extra {
+    Nothing,
+    Triangles,
+    Layers,
+    Lobes,
+}
+
+/// One step.
+pub struct Lesson {
+    /// What `--lesson` calls it.
+    pub name: &'static str,
+    pub(super) title: &'static str,
+    pub(super) text: &'static str,
+    pub(super) look_for: &'static str,
+    pub(super) extra: Extra,
+    models: &'static [&'static str],
+    /// What it changes in the default scene.
+    set_up: fn(&mut Scene),
+}
+
+/// The tour.
+pub static LESSONS: [Lesson; 11] = [
+    Lesson {
+        name: "lambert",
+        title: "Lambert",
+        text: "A matte surface is brightest where it faces the light. Tilt it, and the same beam spreads over more of it: \
+               the brightness is the cosine, N·L.",
+        look_for: "Drag to walk round it. The shading does not follow you, and the far half is flat and dark.",
+        extra: Extra::Nothing,
+        models: &["lambert"],
+        set_up: smooth,
+    },
+    Lesson {
+        name: "half-lambert",
+        title: "Half-Lambert",
+        text: "Halve the cosine and add a half, and the light wraps all the way round. No real surface does this, \
+               but it keeps a character readable in the dark.",
+        look_for: "Follow the side that faces away. Lambert loses its shape there, and half-Lambert keeps it.",
+        extra: Extra::Nothing,
+        models: &["lambert", "half-lambert"],
+        set_up: |scene| {
+            smooth(scene);
+            (scene.mesh, scene.lights[0].vector) =
+                (MeshSource::Shape(Shape::Knot), Vec3::new(-0.8, 0.5, 0.2));
+        },
+    },
+    Lesson {
+        name: "stages",
+        title: "Per vertex, per pixel",
+        text: "The same function can run at each vertex, with its results blended across the triangle, or at each pixel. \
+               The texture is read per pixel either way.",
+        look_for: "Only Lambert's shadow line gives the vertices away. Half-Lambert is linear in the normal, so it blends well.",
+        extra: Extra::Nothing,
+        models: &["lambert", "half-lambert"],
+        set_up: |scene| {
+            (scene.texture, scene.tiling) = (Some(TextureSource::Checker), Vec2::new(2.0, 1.0));
+            scene.lights[0].vector = Vec3::new(-0.8, 0.5, 0.3);
+        },
+    },
+    Lesson {
+        name: "ambient",
+        title: "Ambient and emission",
+        text: "Two terms need no lamp. Ambient stands in for light from all around, and the albedo tints it. \
+               Emission is the surface's own glow, and nothing tints it.",
+        look_for: "On the dark side the squares still show in the blue ambient, under an even red glow. Press L to see each term alone.",
+        extra: Extra::Nothing,
+        models: &["lambert"],
+        set_up: |scene| {
+            smooth(scene);
+            (scene.texture, scene.tiling) = (Some(TextureSource::Checker), Vec2::new(2.0, 1.0));
+            (scene.ambient, scene.emission) =
+                (Color::Srgb([0x38, 0x50, 0x90]), Some(Color::Srgb([0x48, 0x10, 0x10])));
+            scene.lights[0].vector = Vec3::new(-0.8, 0.5, 0.1);
+        },
+    },
+    Lesson {
+        name: "toon",
+        title: "The toon ramp",
+        text: "The cosine picks a colour from a painted strip, so an artist decides where the bands fall.",
+        look_for: "Per vertex, the bands smear across whole triangles. So games that light per vertex blend only the cosine, \
+                   and still read the ramp per pixel.",
+        extra: Extra::Nothing,
+        models: &["toon"],
+        set_up: |scene| {
+            (scene.mesh, scene.triangles) = (MeshSource::Shape(Shape::Torus), Some(1000))
+        },
+    },
+    Lesson {
+        name: "highlights",
+        title: "Phong and Blinn-Phong",
+        text: "Phong compares the mirrored light with the eye. Blinn compares the normal with the direction halfway between them.",
+        look_for: "At one exponent, Blinn's highlight is twice as wide.",
+        extra: Extra::Nothing,
+        models: &["phong", "blinn-phong"],
+        set_up: |scene| {
+            smooth(scene);
+            scene.shininess = Some(30.0);
+        },
+    },
+    Lesson {
+        name: "lost-highlight",
+        title: "The lost highlight",
+        text: "A vertex can only report the light at its own position. A highlight smaller than a triangle \
+               falls between the vertices, and no blend can bring it back.",
+        look_for: "On the left it flares at each vertex and vanishes between them. On the right it stays round.",
+        extra: Extra::Nothing,
+        models: &["blinn-phong"],
+        set_up: |scene| (scene.shininess, scene.look.wireframe) = (Some(200.0), true),
+    },
+    Lesson {
+        name: "triangles",
+        title: "More triangles",
+        text: "Smaller triangles catch the highlight, until the stages agree. But each vertex costs time too.",
+        look_for: "Raise the count until the difference is black, and watch what is left of the saving.",
+        extra: Extra::Triangles,
+        models: &["blinn-phong"],
+        set_up: |scene| (scene.triangles, scene.look.compare) = (Some(1500), Compare::Difference),
+    },
+    Lesson {
+        name: "own-model",
+        title: "Your own model",
+        text: "A model is one function in one file, and runs at every stage. This one adds a rim of light.",
+        look_for: "Run \"shadelab model lambert > my.glsl\" and drop the file here. Each save shows at once.",
+        extra: Extra::Nothing,
+        models: &[],
+        set_up: |scene| {
+            let source = include_str!("../../examples/models/rim.glsl");
+            scene.models = vec![Model::from_source("examples/models/rim.glsl", source)];
+            (scene.mesh, scene.albedo) =
+                (MeshSource::Shape(Shape::Knot), Some(Color::Srgb([0x30, 0x68, 0xb0])));
+            scene.triangles = Some(3000);
+        },
+    },
+    Lesson {
+        name: "brdf",
+        title: "The BRDF",
+        text: "It says how much of one ray leaves in each direction: a round diffuse part, and a specular lobe.",
+        look_for: "Lower the roughness: the lobe narrows and grows.",
+        extra: Extra::Lobes,
+        models: &["ggx"],
+        set_up: |scene| {
+            smooth(scene);
+            (scene.roughness, scene.specular) = (Some(0.5), Some(Color::Linear(Vec3::splat(0.15))));
+        },
+    },
+    Lesson {
+        name: "deferred",
+        title: "Deferred shading",
+        text: "First store each pixel's surface, then light only what is left in sight.",
+        look_for: "The pictures match. Add hidden layers: per pixel pays to light each one, and deferred does not.",
+        extra: Extra::Layers,
+        models: &["ggx"],
+        set_up: |scene| {
+            (scene.stages, scene.lights) = (vec![Stage::Pixel, Stage::Deferred], Light::RIG.into());
+            (scene.triangles, scene.layers, scene.roughness) = (Some(2000), 4, Some(0.3));
+            scene.albedo = Some(Color::Srgb([0xa8, 0xa8, 0xb0]));
+        },
+    },
+];
+
+/// One stage and a fine mesh, for steps that are about the model alone.
+fn smooth(scene: &mut Scene) {
+    (scene.stages, scene.triangles) = (vec![Stage::Pixel], Some(12_000));
+}
+
+fn with_models(names: &[&str]) -> Scene {
+    Scene { models: names.iter().copied().flat_map(Model::named).collect(), ..Default::default() }
+}
+
+/// The index of the step with this name, or this number counted from 1.
+pub fn find(name: &str) -> Result<usize> {
+    let found = LESSONS
+        .iter()
+        .zip(1..)
+        .position(|(lesson, number): (_, u32)| lesson.name == name || number.to_string() == name);
+    found.with_context(|| {
+        let names: Vec<&str> = LESSONS.iter().map(|lesson| lesson.name).collect();
+        format!("give a number from 1 to {}, or one of {}", names.len(), names.join(", "))
+    })
+}
+
+/// The scene of the step at `index`.
+pub fn scene(index: usize) -> Scene {
+    let mut scene = with_models(LESSONS[index].models);
+    (LESSONS[index].set_up)(&mut scene);
+    scene
+}
+
+/// A scene in which `mistake` is plain to see.
+pub fn mistake_scene(mistake: Mistake) -> Scene {
+    let mut scene = Scene { triangles: Some(6000), ..with_models(&["blinn-phong"]) };
+    scene.look.mistake = Some(mistake);
+    match mistake {
+        Mistake::Unnormalized => scene.triangles = Some(200),
+        Mistake::ModelMatrix => scene.scale = Vec3::new(1.0, 0.4, 1.0),
+        Mistake::Gamma => {}
+        Mistake::UnlitHighlight => {
+            (scene.shininess, scene.lights[0].vector) = (Some(6.0), Vec3::new(-0.7, 0.3, -0.6))
+        }
+    }
+    scene
+}

@@ -1,0 +1,98 @@
+//! What the cells cost. Their own times swing with the GPU's clocks under vsync, so the ratios
+//! come from a short run of `bench` on another thread, once the user's changes have settled.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use super::Wake;
+use super::job::Job;
+use crate::measure::bench::{self, Bench};
+use crate::measure::sampler::Budget;
+use crate::measure::{Lab, statistics};
+use crate::picture::Picture;
+use crate::scene::{Look, Scene};
+
+/// Frames in the plot.
+pub const HISTORY: usize = 120;
+const SETTLE: Duration = Duration::from_millis(400);
+const BUDGET: Budget = Budget::AtMost(Duration::from_millis(1200));
+
+pub struct LiveCost {
+    /// For each cell, its times in the latest frames.
+    pub history: Vec<VecDeque<f64>>,
+    /// The paired figures for the present scene, or why there are none. `None` until measured.
+    pub bench: Option<Result<Bench>>,
+    /// The scene that these are for, and since when.
+    subject: Option<Scene>,
+    changed: Instant,
+    cancelled: Arc<AtomicBool>,
+    job: Option<Job<Result<Bench>>>,
+    wake: Wake,
+}
+
+impl LiveCost {
+    pub fn new(wake: &Wake) -> Self {
+        let (changed, wake) = (Instant::now(), wake.clone());
+        Self {
+            history: Vec::new(),
+            bench: None,
+            subject: None,
+            changed,
+            cancelled: Arc::default(),
+            job: None,
+            wake,
+        }
+    }
+
+    /// Takes in one frame's times, and returns how soon it needs another frame, if it does.
+    pub fn update(&mut self, lab: &Lab, picture: &Picture) -> Option<Duration> {
+        // Where the lights stand does not change the cost, and they never stop moving.
+        let mut subject = Scene { look: Look { wipe: 0.0, ..lab.scene.look }, ..lab.scene.clone() };
+        subject.lights.iter_mut().for_each(|light| light.vector = glam::Vec3::Z);
+        if self.subject.as_ref() != Some(&subject) {
+            self.history = vec![VecDeque::new(); picture.cells.len()];
+            (self.subject, self.changed, self.bench) = (Some(subject), Instant::now(), None);
+            self.cancelled.store(true, Ordering::Relaxed);
+        }
+        for (times, cell) in self.history.iter_mut().zip(&picture.cells) {
+            times.extend(cell.gpu_ms);
+            times.drain(..times.len().saturating_sub(HISTORY));
+        }
+
+        if let Some(bench) = Job::finished(&mut self.job) {
+            self.bench = (!self.cancelled.load(Ordering::Relaxed)).then_some(bench);
+        }
+        if self.bench.is_some() || self.job.is_some() {
+            return None;
+        }
+        let Some(wait) = SETTLE.checked_sub(self.changed.elapsed()) else {
+            self.cancelled = Arc::default();
+            let (lab, cancelled) = (lab.clone(), self.cancelled.clone());
+            let proceed = move |_: f64| {
+                ensure!(!cancelled.load(Ordering::Relaxed), "cancelled");
+                Ok(())
+            };
+            self.job = Some(Job::start(&self.wake, move || bench::run(&lab, BUDGET, &proceed)));
+            return None;
+        };
+        // A cell's time arrives two frames after it was drawn, so a paused window draws a few more.
+        Some(if self.history.iter().all(|times| times.len() >= 3) { wait } else { Duration::ZERO })
+    }
+
+    /// Each cell's median over the latest frames, which is steady enough to read.
+    pub fn times(&self) -> Vec<Option<f64>> {
+        let recent =
+            |times: &VecDeque<f64>| times.iter().rev().take(60).copied().collect::<Vec<_>>();
+        self.history.iter().map(|times| statistics::median(&recent(times))).collect()
+    }
+}
+
+impl Drop for LiveCost {
+    fn drop(&mut self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+}

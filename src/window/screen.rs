@@ -1,0 +1,91 @@
+//! The window's side of Vulkan: one frame, from acquiring an image to presenting it.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use ash::vk;
+use winit::window::Window;
+
+use super::Options;
+use crate::gpu::adapter::{self, Adapter};
+use crate::gpu::surface::Surface;
+use crate::gpu::swapchain::Swapchain;
+use crate::gpu::{Access, Device, Frames, barrier, image};
+use crate::picture::overlay::{Drawing, Overlay};
+use crate::picture::{Layout, Picture, canvas};
+use crate::scene::Scene;
+
+/// What one frame shows.
+pub struct Showing<'a> {
+    pub picture: &'a mut Picture,
+    pub scene: Scene,
+    pub layout: Layout,
+    pub drawing: Drawing,
+}
+
+pub struct Screen {
+    pub frames: Frames,
+    swapchain: Swapchain,
+    overlay: Overlay,
+    /// Whether the window's images have blue first.
+    pub bgra: bool,
+    pub device: Arc<Device>,
+}
+
+impl Screen {
+    pub fn new(window: Arc<Window>, options: &Options) -> Result<Self> {
+        let surface = Surface::open(window, options.log.as_ref())?;
+        let adapters = Adapter::list(&surface.instance, Some(&surface))?;
+        let adapter = adapter::choose(&adapters, options.device.as_deref())?;
+        adapter::remarks(&adapters, adapter)
+            .iter()
+            .for_each(|line| (options.tell)(&format!("note: {line}")));
+        let device = Device::new(&surface.instance, adapter, true)?;
+        let swapchain = Swapchain::new(&device, surface)?;
+        let format = swapchain.format()?;
+        let (frames, overlay) = (Frames::new(&device)?, Overlay::new(&device, format)?);
+        Ok(Self { frames, swapchain, overlay, bgra: image::is_bgra(format), device })
+    }
+
+    /// Draws one frame, with what `update` returns. False if the window had no image to give.
+    pub fn frame<'a>(
+        &mut self,
+        window: &Window,
+        vsync: bool,
+        update: impl FnOnce(&mut Frames) -> Showing<'a>,
+    ) -> Result<bool> {
+        // 1. Wait until the GPU has finished the frame before last, whose slot we reuse.
+        let frame = self.frames.begin()?;
+
+        // 2. Ask for an image. It may still be on the screen: the GPU will wait for that, not we.
+        let size = window.inner_size();
+        let size = vk::Extent2D { width: size.width, height: size.height };
+        let Some(acquired) = self.swapchain.acquire(frame, size, vsync)? else {
+            return Ok(false);
+        };
+        let canvas = &acquired.image;
+
+        // 3. Read the input as late as we can, so that the frame is fresh.
+        let Showing { picture, scene, layout, drawing } = update(&mut self.frames);
+
+        // 4. Draw the cells, each timed, into targets of their own.
+        picture.record(frame, &scene);
+
+        // 5. Copy them onto the window's image, and draw the text and the panel on top.
+        self.overlay.update_textures(&mut self.frames, frame, drawing.textures)?;
+        canvas::clear(&self.device, frame.cmd, canvas, Access::ACQUIRED);
+        picture.copy_to(frame.cmd, canvas, &layout);
+        self.overlay.record(frame, canvas, &drawing.triangles, drawing.scale)?;
+        barrier::images(
+            &self.device,
+            frame.cmd,
+            &[canvas.transition(Access::COLOR_ATTACHMENT, Access::PRESENT)],
+        );
+
+        // 6. Submit and present. Neither waits: semaphores order them on the GPU.
+        self.frames.submit(frame, Some(acquired.sync))?;
+        window.pre_present_notify();
+        self.swapchain.present(acquired)?;
+        Ok(true)
+    }
+}

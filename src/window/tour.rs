@@ -1,0 +1,97 @@
+//! The panel that shows one step of the tour, in type large enough to project.
+
+use egui::text::LayoutJob;
+use egui::{FontId, Frame, Panel, RichText, ScrollArea, TextFormat, Ui};
+
+use super::controls::Controls;
+use super::lessons::{Extra, LESSONS};
+use super::plots::cost_sentence;
+use super::widgets::{chip, slider};
+use super::workbench::Workbench;
+use crate::picture::theme::{ACCENT, INK, SERIES, SOFT_INK};
+use crate::scene::Shape;
+
+pub fn show(ui: &mut Ui, index: usize, controls: &mut Controls, workbench: &mut Workbench) {
+    let lesson = &LESSONS[index];
+    Panel::bottom("steps").resizable(false).show_separator_line(false).frame(Frame::NONE).show(
+        ui,
+        |ui| {
+            ui.add_space(8.0);
+            ui.horizontal(|ui| {
+                if ui.add_enabled(index > 0, egui::Button::new("Back")).clicked() {
+                    controls.go_to(Some(index - 1), workbench);
+                }
+                if ui
+                    .add_enabled(
+                        index + 1 < LESSONS.len(),
+                        egui::Button::new("Next").selected(true),
+                    )
+                    .clicked()
+                {
+                    controls.go_to(Some(index + 1), workbench);
+                }
+                if chip(ui, false, "Leave the tour") {
+                    controls.go_to(None, workbench);
+                }
+                ui.label(format!("{} of {}  ·  Left and Right keys", index + 1, LESSONS.len()));
+            });
+        },
+    );
+    ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
+    ScrollArea::vertical().id_salt(index).auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 12.0;
+        ui.label(RichText::new(lesson.title).size(30.0).color(INK));
+        ui.label(RichText::new(lesson.text).size(20.0).color(INK));
+        ui.label(RichText::new(lesson.look_for).size(20.0).color(ACCENT));
+        let scene = &mut workbench.wanted;
+        match lesson.extra {
+            Extra::Nothing => {}
+            Extra::Triangles => {
+                let now = scene.triangles.unwrap_or(Shape::Sphere.default_triangles());
+                scene.triangles =
+                    slider(ui, "Triangles", now, 100..=500_000, true).or(scene.triangles);
+            }
+            Extra::Layers => {
+                scene.layers =
+                    slider(ui, "Layers", scene.layers, 1..=16, false).unwrap_or(scene.layers)
+            }
+            Extra::Lobes => {
+                scene.roughness =
+                    slider(ui, "Roughness", scene.roughness.unwrap_or(0.4), 0.05..=1.0, false)
+                        .or(scene.roughness);
+                controls.plots.lobes(ui, &workbench.lab, 150.0);
+            }
+        }
+        if matches!(lesson.extra, Extra::Triangles | Extra::Layers) {
+            ui.label(RichText::new(cost_sentence(workbench)).size(18.0).color(SERIES[0]));
+        }
+        for model in &workbench.lab.scene.models {
+            Frame::NONE.fill(ui.visuals().extreme_bg_color).corner_radius(6).inner_margin(10).show(
+                ui,
+                |ui| {
+                    ui.set_width(ui.available_width());
+                    ui.label(shade_function(&model.source));
+                },
+            );
+        }
+    });
+}
+
+/// A model's own `shade`, without its comments and with its calls picked out.
+fn shade_function(source: &str) -> LayoutJob {
+    let start = source.find("Reflection shade").unwrap_or(0);
+    let lines = source[start..]
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//") && !line.is_empty());
+    let code = lines.map(|line| line.replace("    ", "  ")).collect::<Vec<_>>().join("\n");
+    let mut job = LayoutJob::default();
+    for piece in code.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
+        let color = match piece {
+            "float " | "vec3 " | "Surface " | "Reflection " | "return " => SOFT_INK,
+            _ if piece.ends_with('(') => SERIES[0],
+            _ => INK,
+        };
+        job.append(piece, 0.0, TextFormat::simple(FontId::monospace(14.0), color));
+    }
+    job
+}

@@ -1,0 +1,118 @@
+//! The panel's small controls. Each changes its value only when the user does.
+
+use std::ops::RangeInclusive;
+
+use egui::{DragValue, Slider, SliderClamping, Ui};
+use glam::Vec3;
+
+use crate::scene::Color;
+use crate::scene::color::{decode_srgb, encode_srgb};
+
+/// A line with `label` at its left.
+pub fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| {
+        let (rect, _) = ui.allocate_exact_size(egui::vec2(72.0, 18.0), egui::Sense::hover());
+        let font = egui::TextStyle::Body.resolve(ui.style());
+        ui.painter().text(
+            rect.left_center(),
+            egui::Align2::LEFT_CENTER,
+            label,
+            font,
+            ui.visuals().text_color(),
+        );
+        contents(ui);
+    });
+}
+
+/// A button that stays lit while `on`. Returns whether it was clicked.
+pub fn chip(ui: &mut Ui, on: bool, text: &str) -> bool {
+    ui.add(egui::Button::new(text).selected(on)).clicked()
+}
+
+/// A chip for each value in `table`. Returns the one that was clicked.
+pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, table: &[(T, &str)], now: Option<T>) -> Option<T> {
+    let mut chosen = None;
+    for &(value, name) in table {
+        if chip(ui, now == Some(value), name) {
+            chosen = Some(value);
+        }
+    }
+    chosen
+}
+
+/// A row of chips that set `value`.
+pub fn choice_row<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    table: &[(T, &str)],
+    value: &mut T,
+) {
+    row(ui, label, |ui| *value = choice(ui, table, Some(*value)).unwrap_or(*value));
+}
+
+/// A slider that shows `value`, and returns the new one when it is moved.
+pub fn slider<T: egui::emath::Numeric>(
+    ui: &mut Ui,
+    label: &str,
+    mut value: T,
+    range: RangeInclusive<T>,
+    logarithmic: bool,
+) -> Option<T> {
+    let mut changed = false;
+    row(ui, label, |ui| {
+        ui.spacing_mut().slider_width = 112.0;
+        changed = ui
+            .add(
+                Slider::new(&mut value, range)
+                    .logarithmic(logarithmic)
+                    .clamping(SliderClamping::Edits),
+            )
+            .changed();
+    });
+    changed.then_some(value)
+}
+
+/// A field for each number, to drag or to type in.
+pub fn numbers(ui: &mut Ui, values: &mut [f32], speed: f32) {
+    for value in values {
+        let mut edited = *value;
+        if ui.add(DragValue::new(&mut edited).speed(speed).max_decimals(2)).changed()
+            && edited.is_finite()
+        {
+            *value = edited;
+        }
+    }
+}
+
+/// A swatch, and a strength that can take it past white. Returns the new colour when it changes.
+pub fn color(ui: &mut Ui, color: Color) -> Option<Color> {
+    let (mut bytes, mut strength) = match color {
+        Color::Srgb(bytes) => (bytes, 1.0),
+        Color::Linear(value) => {
+            let strength = value.max_element().max(1.0);
+            (
+                (encode_srgb(value / strength) * 255.0).round().to_array().map(|byte| byte as u8),
+                strength,
+            )
+        }
+    };
+    let picked = ui.color_edit_button_srgb(&mut bytes).changed();
+    let field = DragValue::new(&mut strength)
+        .speed(0.02)
+        .range(1.0..=1000.0)
+        .clamp_existing_to_range(false);
+    let scaled = ui.add(field.max_decimals(1).prefix("×")).changed() && strength.is_finite();
+    let brightened =
+        Color::Linear(decode_srgb(Vec3::from(bytes.map(f32::from)) / 255.0) * strength);
+    (picked || scaled).then_some(if strength == 1.0 { Color::Srgb(bytes) } else { brightened })
+}
+
+/// A row for a colour that is `otherwise` until the user sets it.
+pub fn optional_color(ui: &mut Ui, label: &str, value: &mut Option<Color>, otherwise: Vec3) {
+    row(ui, label, |ui| {
+        *value = color(ui, value.unwrap_or(Color::Linear(otherwise))).or(*value);
+        if value.is_some() && ui.small_button("reset").clicked() {
+            *value = None;
+        }
+    });
+}

@@ -1,0 +1,168 @@
+//! Keeps what is drawn in step with what the user wants. A wish that fails is taken back, so the
+//! last good picture always stays.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use super::Wake;
+use super::job::Job;
+use super::live_cost::LiveCost;
+use super::watch::Watch;
+use crate::gpu::Frames;
+use crate::measure::Lab;
+use crate::picture::{Picture, canvas};
+use crate::render::Assets;
+use crate::report::{self, output};
+use crate::scene::{MeshSource, Model, Scene, TextureSource, import};
+
+/// A message for the user.
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+}
+
+pub struct Workbench {
+    /// What the controls edit.
+    pub wanted: Scene,
+    /// What is drawn. Its mesh and images lag behind `wanted` while they load.
+    pub lab: Lab,
+    pub picture: Picture,
+    pub cost: LiveCost,
+    pub notice: Option<Notice>,
+    loading: Option<Job<Result<Arc<Assets>>>>,
+    watch: Watch,
+    bgra: bool,
+    wake: Wake,
+    tell: fn(&str),
+}
+
+impl Workbench {
+    pub fn new(lab: Lab, bgra: bool, wake: &Wake, tell: fn(&str)) -> Result<Self> {
+        let mut workbench = Self {
+            wanted: lab.scene.clone(),
+            picture: Picture::new(&lab.pipelines, &lab.assets, &lab.scene, bgra)?,
+            lab,
+            cost: LiveCost::new(wake),
+            notice: None,
+            loading: None,
+            watch: Watch::default(),
+            bgra,
+            wake: wake.clone(),
+            tell,
+        };
+        workbench.show_warnings();
+        Ok(workbench)
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loading.is_some()
+    }
+
+    /// Brings the picture up to `wanted`, as far as can be done within a frame.
+    pub fn update(&mut self, frames: &mut Frames) {
+        let result = self.reload_models().and_then(|()| self.apply(frames));
+        if let Err(error) = result {
+            self.wanted = Scene { size: self.wanted.size, ..self.lab.scene.clone() };
+            self.report(Err(error));
+            (self.wake)();
+        }
+    }
+
+    fn apply(&mut self, frames: &mut Frames) -> Result<()> {
+        let loaded = Job::finished(&mut self.loading).transpose()?;
+        self.wanted.check()?;
+        let assets = loaded.as_ref().unwrap_or(&self.lab.assets).clone();
+        let scene = assets.content.put_into(&self.wanted);
+        if loaded.is_some() || !self.picture.serves(&scene) {
+            let picture = Picture::new(&self.lab.pipelines, &assets, &scene, self.bgra)?;
+            frames.keep(std::mem::replace(&mut self.picture, picture));
+        }
+        let other_mesh =
+            scene.mesh != self.lab.scene.mesh || scene.texture != self.lab.scene.texture;
+        (self.lab.scene, self.lab.assets) = (scene, assets);
+        if other_mesh {
+            self.show_warnings();
+        }
+        if self.loading.is_none() && self.lab.scene != self.wanted {
+            let (lab, wanted) = (self.lab.clone(), self.wanted.clone());
+            self.loading = Some(Job::start(&self.wake, move || Ok(lab.with(wanted)?.assets)));
+        }
+        self.watch.follow(&self.lab.scene.models, &self.wake)
+    }
+
+    fn reload_models(&mut self) -> Result<()> {
+        if self.watch.take_change() {
+            self.notice = None;
+            // Between an editor's two renames there is no file. Its return is another change.
+            for model in self
+                .wanted
+                .models
+                .iter_mut()
+                .filter(|model| !model.built_in && Path::new(&model.name).exists())
+            {
+                *model = Model::load(&model.name)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn show_warnings(&mut self) {
+        let warnings = self.lab.assets.content.warnings();
+        warnings.iter().for_each(|line| (self.tell)(&format!("warning: {line}")));
+        self.notice =
+            (!warnings.is_empty()).then(|| Notice { text: warnings.join("\n"), is_error: false });
+    }
+
+    /// Shows how an action went, here and in the terminal.
+    pub fn report(&mut self, outcome: Result<String>) {
+        let is_error = outcome.is_err();
+        let text = outcome.unwrap_or_else(|error| format!("{error:#}"));
+        (self.tell)(&if is_error { format!("error: {text}") } else { text.clone() });
+        self.notice = Some(Notice { text, is_error });
+    }
+
+    /// Takes a dropped or typed file: a mesh, a model, or an image for the texture or the ramp.
+    pub fn open(&mut self, path: &Path, as_ramp: bool) {
+        self.notice = None;
+        if let Err(error) = take_file(&mut self.wanted, path, as_ramp) {
+            self.report(Err(error));
+        }
+    }
+
+    pub fn save_png(&mut self) {
+        let Lab { scene, assets, pipelines } = &self.lab;
+        let saved = canvas::render(pipelines, assets, scene)
+            .and_then(|picture| output::write_new_png(&report::png(&picture)?));
+        self.report(saved.map(|path| format!("Saved {}", path.display())));
+    }
+
+    pub fn copy_command(&mut self, context: &egui::Context) {
+        let command = self.lab.scene.command(&["render", "-o", "scene.png"]);
+        context.copy_text(command.clone());
+        self.report(Ok(format!("Copied: {command}")));
+    }
+}
+
+fn take_file(scene: &mut Scene, path: &Path, as_ramp: bool) -> Result<()> {
+    match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+        "glsl" => {
+            let model = Model::load(&path.to_string_lossy())?;
+            scene.models.retain(|other| other.name != model.name);
+            scene.models.push(model);
+        }
+        "png" | "jpg" | "jpeg" if as_ramp => scene.ramp = Some(path.into()),
+        "png" | "jpg" | "jpeg" => scene.texture = Some(TextureSource::File(path.into())),
+        kind if import::EXTENSIONS.contains(&kind) => {
+            (scene.mesh, scene.triangles, scene.subdivide) =
+                (MeshSource::File(path.into()), None, 0);
+        }
+        _ => bail!(
+            "cannot open {}: it is not a mesh (.{}), an image (.png, .jpg) or a model (.glsl)",
+            path.display(),
+            import::EXTENSIONS.join(", .")
+        ),
+    }
+    Ok(())
+}
