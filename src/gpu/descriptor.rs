@@ -61,8 +61,7 @@ pub struct Sets {
 }
 
 impl Sets {
-    /// Makes one set for each list of resources, which is in binding order. A list may leave out
-    /// trailing bindings that its shaders do not use.
+    /// Makes one set for each list of resources, which is in binding order.
     pub fn new(layout: &SetLayout, name: &str, contents: &[Vec<Resource>]) -> Result<Self> {
         let device = layout.raw.device();
         let count = contents.len() as u32;

@@ -12,7 +12,7 @@ use crate::render::evaluate::{Evaluator, Pair};
 use crate::scene::Model;
 
 /// The angles of incidence whose lobes are plotted.
-const LOBES_DEG: [f64; 4] = [0.0, 30.0, 60.0, 75.0];
+const LOBES_DEG: [f64; 4] = [0.0, 20.0, 40.0, 60.0];
 /// Steps of the integral: away from the mirror direction, and round it.
 const RINGS: usize = 96;
 const SPOKES: usize = 256;
@@ -174,7 +174,9 @@ fn hemisphere(mirror: DVec3) -> impl Iterator<Item = (DVec3, f64)> {
         let along = downhill * cosine + DVec3::Y * sine;
         let horizon = FRAC_PI_2 + along.z.atan2(mirror.z);
         (0..RINGS).map(move |ring| {
-            let t = (ring as f64 + 0.5) / RINGS as f64;
+            // Rings come in pairs at the two Gauss points of a band, which beats even spacing by far.
+let gauss = if ring % 2 == 0 { -1.0 } else { 1.0 } / 3_f64.sqrt();
+let t = ((ring | 1) as f64 + gauss) / RINGS as f64;
             let (angle, step) = (horizon * t.powi(3), horizon * 3.0 * t * t / RINGS as f64);
             let (sine, cosine) = angle.sin_cos();
             (mirror * cosine + along * sine, sine * step * TAU / SPOKES as f64)

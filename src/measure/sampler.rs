@@ -21,8 +21,8 @@ const SAMPLE_TICKS: f64 = 2000.0;
 /// No sample is stretched past this, which is far below any driver's watchdog.
 const LONGEST_SAMPLE_MS: f64 = 20.0;
 const MOST_PASSES: u32 = 256;
-/// Samples waiting in the queue, so that the GPU never idles and lowers its clocks.
-const QUEUED: usize = 2;
+/// The work to keep waiting in the queue, so that the GPU never idles and lowers its clocks.
+const QUEUED_MS: f64 = 6.0;
 /// Rounds go unrecorded until two stretches this long agree, or the limit is reached.
 const WARM_UP_STEP: Duration = Duration::from_millis(60);
 const WARM_UP_LIMIT: Duration = Duration::from_millis(400);
@@ -90,27 +90,24 @@ impl Samples {
 
     /// One variant's GPU time.
     pub fn gpu_ms(&self, variant: usize) -> Option<Interval> {
-        statistics::typical_positive(self.of(variant).map(|sample| sample.gpu_ms))
+        statistics::typical(&self.of(variant).map(|sample| sample.gpu_ms).collect::<Vec<_>>())
     }
 
     /// `candidate`'s time over `baseline`'s.
     pub fn ratio(&self, baseline: usize, candidate: usize) -> Option<Interval> {
-        statistics::typical_positive(
-            self.pairs(baseline, candidate).map(|(base, other)| other / base),
-        )
+        statistics::ratio(&self.pairs(baseline, candidate))
     }
 
     /// `candidate`'s time less `baseline`'s.
     pub fn difference_ms(&self, baseline: usize, candidate: usize) -> Option<Interval> {
-        statistics::typical(
-            &self.pairs(baseline, candidate).map(|(base, other)| other - base).collect::<Vec<_>>(),
-        )
+        statistics::difference(&self.pairs(baseline, candidate))
     }
 
-    fn pairs(&self, first: usize, second: usize) -> impl Iterator<Item = (f64, f64)> {
+    fn pairs(&self, first: usize, second: usize) -> Vec<[f64; 2]> {
         self.rounds
             .iter()
-            .filter_map(move |round| Some((round[first]?.gpu_ms, round[second]?.gpu_ms)))
+            .filter_map(|round| Some([round[first]?.gpu_ms, round[second]?.gpu_ms]))
+            .collect()
     }
 }
 
@@ -179,6 +176,10 @@ fn warm_up(
         if passes > 2 * samples.passes || (passes > 1 && samples.passes == 1) {
             queue = Queue::new(device, variants, passes)?;
         }
+        // At most one round, so that no recording is submitted while it is still in use.
+        let samples_in_time =
+            QUEUED_MS * times.len() as f64 / (now * f64::from(queue.samples.passes));
+        queue.depth = (samples_in_time as usize).min(times.len()).max(2);
         if settled {
             return Ok(queue);
         }
@@ -213,6 +214,8 @@ struct Queue {
     /// Rounds alternate between two, since a variant may end one round and begin the next.
     recordings: Vec<[Recording; 2]>,
     pending: VecDeque<Pending>,
+    /// The most samples that may be pending.
+    depth: usize,
     last_end: Instant,
     samples: Samples,
     rng: fastrand::Rng,
@@ -243,6 +246,7 @@ impl Queue {
                 .map(|variant| Ok([record(variant)?, record(variant)?]))
                 .collect::<Result<_>>()?,
             pending: VecDeque::new(),
+            depth: 2,
             last_end: Instant::now(),
             samples: Samples { passes, ..Default::default() },
             rng: fastrand::Rng::new(),
@@ -258,7 +262,7 @@ impl Queue {
             (0..variants.len()).filter(|&index| with_context || !variants[index].context).collect();
         self.rng.shuffle(&mut order);
         for variant in order {
-            if self.pending.len() == QUEUED {
+            if self.pending.len() >= self.depth {
                 self.collect()?;
             }
             let submitted = Instant::now();

@@ -8,8 +8,8 @@ pub const MIN_SAMPLES: usize = 5;
 /// How many stretches a run is cut into. Few and long, so that each outlasts a burst of noise.
 const BATCHES: usize = 6;
 
-/// Student's t at 97.5%, for 1 to 9 degrees of freedom.
-const STUDENT_T: [f64; 9] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262];
+/// Student's t at 97.5%, for 1 to 5 degrees of freedom.
+const STUDENT_T: [f64; BATCHES - 1] = [12.706, 4.303, 3.182, 2.776, 2.571];
 
 /// An estimate with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -46,12 +46,6 @@ pub fn median(values: &[f64]) -> Option<f64> {
     Some((sorted.get(values.len() / 2)? + sorted[(values.len() - 1) / 2]) / 2.0)
 }
 
-/// The mean of the middle half: as deaf to outliers as the median, and steadier.
-fn midmean(values: &[f64]) -> f64 {
-    let quarter = (values.len() + 1) / 4;
-    mean(&sorted(values)[quarter..values.len() - quarter])
-}
-
 fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
@@ -62,39 +56,66 @@ fn sorted(values: &[f64]) -> Vec<f64> {
     sorted
 }
 
-/// The typical value of a series in time order.
+/// The median of a series of times.
+pub fn typical(times: &[f64]) -> Option<Interval> {
+    // Noise multiplies a time, so the interval is even about its logarithm.
+    Some(batched(times, |times| median(times).map(f64::ln))?.map(f64::exp))
+}
+
+/// The second time of each pair over the first.
+pub fn ratio(pairs: &[[f64; 2]]) -> Option<Interval> {
+    Some(
+        batched(pairs, |pairs| undisturbed(pairs, |[first, second]| (second / first).ln()))?
+            .map(f64::exp),
+    )
+}
+
+/// The second time of each pair less the first.
+pub fn difference(pairs: &[[f64; 2]]) -> Option<Interval> {
+    batched(pairs, |pairs| undisturbed(pairs, |[first, second]| second - first))
+}
+
+/// The median `contrast` in the third of the pairs where both sides ran quickest. A disturbance
+/// only ever adds time, and time added to both sides pulls their ratio toward 1.
+fn undisturbed(pairs: &[[f64; 2]], contrast: impl Fn([f64; 2]) -> f64) -> Option<f64> {
+    let sides = [0, 1].map(|side| sorted(&pairs.iter().map(|pair| pair[side]).collect::<Vec<_>>()));
+    let rank =
+        |pair: &[f64; 2], side: usize| sides[side].partition_point(|&time| time < pair[side]);
+    let mut pairs = pairs.to_vec();
+    pairs.sort_by_cached_key(|pair| rank(pair, 0).max(rank(pair, 1)));
+    pairs.truncate((pairs.len() / 3).max(MIN_SAMPLES));
+    median(&pairs.into_iter().map(contrast).collect::<Vec<_>>())
+}
+
+/// Gives an interval to an `estimator` of a series in time order.
 ///
 /// Neighbouring samples are alike, so their scatter would promise too much. The interval comes
 /// from how much long stretches of the run disagree instead: the method of batch means.
-pub fn typical(series: &[f64]) -> Option<Interval> {
+fn batched<T>(series: &[T], estimator: impl Fn(&[T]) -> Option<f64>) -> Option<Interval> {
     if series.len() < MIN_SAMPLES {
         return None;
     }
     let count = BATCHES.min(series.len());
     let edge = |batch: usize| batch * series.len() / count;
-    let batches: Vec<f64> =
-        (0..count).map(|batch| midmean(&series[edge(batch)..edge(batch + 1)])).collect();
+    let batches: Vec<f64> = (0..count)
+        .map(|batch| estimator(&series[edge(batch)..edge(batch + 1)]))
+        .collect::<Option<_>>()?;
     let centre = mean(&batches);
     let variance =
         batches.iter().map(|batch| (batch - centre).powi(2)).sum::<f64>() / (count - 1) as f64;
     let half_width = STUDENT_T[count - 2] * (variance / count as f64).sqrt();
-    let estimate = midmean(series);
-    Some(Interval { estimate, low: estimate - half_width, high: estimate + half_width })
-}
-
-/// The typical value of positive numbers, such as times and ratios, whose noise multiplies.
-pub fn typical_positive(series: impl IntoIterator<Item = f64>) -> Option<Interval> {
-    let logs: Vec<f64> = series.into_iter().map(f64::ln).collect();
-    Some(typical(&logs)?.map(f64::exp))
+    let estimate = estimator(series)?;
+    // The width belongs about the batches' mean, which is near the whole run's estimate but not it.
+    Some(Interval { estimate, low: estimate.min(centre) - half_width, high: estimate.max(centre) + half_width })
 }
 
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
 
-    /// Paired ratios from a machine that drifts, has slow bursts that hit the two sides unequally,
+    /// Pairs from a machine that drifts, has slow bursts that hit the two sides unequally,
     /// and now and then stalls.
-    pub fn simulated_ratios(seed: u64, truth: f64, rounds: usize) -> Vec<f64> {
+    pub fn simulated_pairs(seed: u64, truth: f64, rounds: usize) -> Vec<[f64; 2]> {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (mut drift, mut burst, mut lean) = (1.0, false, 0.0);
         let mut round = || {
@@ -107,7 +128,7 @@ pub(super) mod tests {
                     * stall
                     * if burst { 1.5 + 0.3 * rng.f64() } else { 1.0 + 0.04 * rng.f64() }
             };
-            time(truth * (1.0 + lean)) / time(1.0)
+            [time(1.0), time(truth * (1.0 + lean))]
         };
         (0..rounds).map(|_| round()).collect()
     }
@@ -116,7 +137,7 @@ pub(super) mod tests {
     fn intervals_hold_the_truth_about_95_times_in_100() {
         for (truth, rounds, widest) in [(1.0, 250, 0.015), (1.3, 250, 0.015), (0.8, 2000, 0.005)] {
             let runs: Vec<_> = (0..400)
-                .map(|seed| typical_positive(simulated_ratios(seed, truth, rounds)).unwrap())
+                .map(|seed| ratio(&simulated_pairs(seed, truth, rounds)).unwrap())
                 .collect();
             let held = runs.iter().filter(|interval| interval.holds(truth)).count();
             assert!(held >= 368, "{held} of 400 held {truth}");
@@ -126,10 +147,17 @@ pub(super) mod tests {
     }
 
     #[test]
+    fn time_added_to_both_sides_for_half_the_run_does_not_move_the_ratio() {
+        let pair = |round: u32| [2.0, 3.0].map(|ms| if round < 110 { ms + 1.3 } else { ms });
+        let found = ratio(&(0..200).map(pair).collect::<Vec<_>>()).unwrap();
+        assert!((found.estimate - 1.5).abs() < 1e-9 && found.low < 1.45);
+    }
+
+    #[test]
     fn too_few_samples_give_no_interval() {
         assert_eq!(typical(&[1.0; MIN_SAMPLES - 1]), None);
         assert_eq!(
-            typical(&[2.0; MIN_SAMPLES]),
+            difference(&[[1.0, 3.0]; MIN_SAMPLES]),
             Some(Interval { estimate: 2.0, low: 2.0, high: 2.0 })
         );
         assert_eq!(median(&[]), None);

@@ -55,7 +55,7 @@ impl Verdict {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::measure::statistics::{tests::simulated_ratios, typical_positive};
+    use crate::measure::statistics::{ratio, tests::simulated_pairs};
 
     fn between(low: f64, high: f64) -> Option<Interval> {
         Some(Interval { estimate: (low + high) / 2.0, low, high })
@@ -83,7 +83,7 @@ mod tests {
     #[test]
     fn two_percent_is_found_and_nothing_is_not() {
         let slower = |truth| {
-            let interval = |seed, truth| typical_positive(simulated_ratios(seed, truth, 250));
+            let interval = |seed, truth| ratio(&simulated_pairs(seed, truth, 250));
             let judge =
                 |seed| Verdict::judge(interval(seed, truth), interval(seed + 1000, 1.0), false);
             (0..200).filter(|&seed| judge(seed) == Verdict::Slower).count()

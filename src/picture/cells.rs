@@ -8,7 +8,7 @@ use glam::{UVec2, uvec2};
 
 use super::difference::Difference;
 use super::wireframe::Wireframe;
-use super::{Layout, canvas};
+use super::{Layout, canvas, theme};
 use crate::gpu::frames::{FRAMES_IN_FLIGHT, Frame};
 use crate::gpu::image::ImageRef;
 use crate::gpu::queries::{Clock, Stopwatch};
@@ -125,6 +125,14 @@ impl Picture {
             (old.vector, old.color) = (new.vector, new.color);
         }
         moved == *scene
+    }
+
+    /// The colour that stands for a column, in labels and plots.
+    pub fn color_of(&self, column: usize) -> egui::Color32 {
+        match self.scene.look.mistake {
+            Some(_) => [theme::SERIES[2], theme::ALARM][column % 2],
+            None => theme::SERIES[self.cells[column].stage as usize],
+        }
     }
 
     /// The cells of each row.

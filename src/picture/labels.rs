@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, pos2, vec2};
 
 use super::difference::GAIN;
-use super::theme::{ACCENT, INK, SERIES, SOFT_INK};
+use super::theme::{ACCENT, INK, SOFT_INK};
 use super::{Layout, Picture};
 use crate::scene::{Compare, Stage};
 
@@ -19,7 +19,7 @@ pub fn paint(painter: &Painter, picture: &Picture, layout: &Layout, times: &[Opt
                 Compare::Wipe => (layout.rect(0, row), column == 1),
                 _ => (layout.rect(column as u32, row), false),
             };
-            let color = SERIES[column % SERIES.len()];
+            let color = picture.color_of(column);
             if row == 0 {
                 let (title, detail) = match look.mistake {
                     Some(_) if column == 0 => ("Right", String::new()),
@@ -96,7 +96,7 @@ pub fn column_label(
     let title = painter.layout_no_wrap(title.into(), FontId::proportional(19.0), color);
     let detail = painter.layout_no_wrap(detail.into(), FontId::proportional(13.5), SOFT_INK);
     let with_detail = title.size().x + 10.0 + detail.size().x;
-    let fits = with_detail < cell.width();
+    let fits = with_detail + 24.0 < cell.width();
     let width = if fits { with_detail } else { title.size().x };
     let corner =
         pos2(if right { cell.right() - width - 2.0 } else { cell.left() + 2.0 }, cell.top() - 29.0);

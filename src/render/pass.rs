@@ -92,11 +92,10 @@ impl Pass {
                 pipelines.for_part(scene, model, stage, features, target)?,
                 part.indices.clone(),
             ));
-            let mut resources = vec![block(FRAMES_IN_FLIGHT + index, size_of::<Material>())];
-            if let Some(texture) = texture {
-                resources.push(assets.texture(texture, scene.color_space)?);
-            }
-            part_resources.push(resources);
+            // A binding that no shader reads may be left empty, but Mesa 22 crashes on one.
+            let texture = assets.texture(texture.unwrap_or(&content.ramp), scene.color_space)?;
+            part_resources
+                .push(vec![block(FRAMES_IN_FLIGHT + index, size_of::<Material>()), texture]);
         }
 
         let lighting = || -> Result<Lighting> {

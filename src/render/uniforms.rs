@@ -1,5 +1,5 @@
 //! The structs that shaders read. GLSL starts each `vec3` on a 16-byte boundary, so each is
-//! followed by a scalar or by padding. `tests/renderer/layout.rs` checks every offset.
+//! followed by a scalar or by padding. `tests/product/layout.rs` checks every offset.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, Mat4, Vec2, Vec3, Vec4};

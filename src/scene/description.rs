@@ -134,7 +134,7 @@ impl Default for Scene {
             rotate: Vec3::ZERO,
             camera: Camera { eye: Vec3::new(0.0, 0.0, 3.0), fov: 45.0 },
             lights: vec![Light::RIG[0]],
-            ambient: Color::Srgb([0x26, 0x2c, 0x3c]),
+            ambient: Color::Srgb([0x30, 0x3a, 0x58]),
             background: Color::Srgb([0x1b, 0x1f, 0x29]),
             albedo: None,
             specular: None,

@@ -33,7 +33,7 @@ pub struct Light {
 impl Light {
     /// The default light, then the ones that the panel and `sweep` add to it.
     pub const RIG: [Self; MAX_LIGHTS] = [
-        Self::toward(Vec3::new(-0.6, 0.55, 0.7), Color::WHITE),
+        Self::toward(Vec3::new(-0.7, 0.55, 0.5), Color::WHITE),
         Self::toward(Vec3::new(0.9, 0.1, 0.3), Color::Srgb([0x60, 0x90, 0xd0])),
         Self::toward(Vec3::new(0.2, -0.9, 0.4), Color::Srgb([0xa0, 0x70, 0x48])),
         Self::toward(Vec3::new(0.3, 0.9, 0.1), Color::Srgb([0x60, 0x98, 0x78])),

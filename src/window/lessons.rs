@@ -145,8 +145,8 @@ pub static LESSONS: [Lesson; 11] = [
     Lesson {
         name: "brdf",
         title: "The BRDF",
-        text: "It says how much of one ray leaves in each direction: a round diffuse part, and a specular lobe.",
-        look_for: "Lower the roughness: the lobe narrows and grows.",
+        text: "How much of one ray leaves in each direction.",
+        look_for: "Lower the roughness, and the lobe narrows.",
         extra: Extra::Lobes,
         models: &["ggx"],
         set_up: |scene| {

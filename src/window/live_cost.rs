@@ -19,7 +19,7 @@ use crate::scene::{Look, Scene};
 /// Frames in the plot.
 pub const HISTORY: usize = 120;
 const SETTLE: Duration = Duration::from_millis(400);
-const BUDGET: Budget = Budget::AtMost(Duration::from_millis(1200));
+const BUDGET: Budget = Budget::AtMost(Duration::from_secs(2));
 
 pub struct LiveCost {
     /// For each cell, its times in the latest frames.
@@ -65,6 +65,8 @@ impl LiveCost {
 
         if let Some(bench) = Job::finished(&mut self.job) {
             self.bench = (!self.cancelled.load(Ordering::Relaxed)).then_some(bench);
+            // The panel of this frame has already been laid out.
+            return Some(Duration::ZERO);
         }
         if self.bench.is_some() || self.job.is_some() {
             return None;

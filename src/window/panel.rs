@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, workbench: &mut Workbench) {
     });
     path_field(ui, controls, workbench);
     if ui.available_height() > 400.0 {
-        let foot = Panel::bottom("plots").resizable(false).exact_size(168.0);
+        let foot = Panel::bottom("plots").resizable(false).exact_size(150.0);
         foot.frame(Frame::NONE.inner_margin(egui::Margin { top: 8, ..Default::default() }))
             .show(ui, |ui| controls.plots.show(ui, workbench));
     }

@@ -9,6 +9,7 @@ use super::widgets::chip;
 use super::workbench::Workbench;
 use crate::measure::Lab;
 use crate::measure::brdf::{self, Lobe};
+use crate::picture::labels;
 use crate::picture::theme::{INK, SERIES, SOFT_INK};
 use crate::render::evaluate::Evaluator;
 use crate::report;
@@ -40,7 +41,7 @@ impl Plots {
     /// The foot of the panel.
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench) {
         ui.horizontal(|ui| {
-            self.show_lobes &= !chip(ui, !self.show_lobes, "GPU time (ms)");
+            self.show_lobes &= !chip(ui, !self.show_lobes, "GPU time");
             self.show_lobes |= chip(ui, self.show_lobes, "BRDF lobes");
         });
         if self.show_lobes {
@@ -50,15 +51,19 @@ impl Plots {
         let columns = (history.len() / workbench.lab.scene.models.len()).max(1);
         // Scaled to the medians, so that one stall does not flatten the rest.
         let top = 1.6 * workbench.cost.times().into_iter().flatten().fold(1e-6, f64::max);
-        still("cost", ui.available_height() - 40.0)
-            .show_axes([false, true])
-            .show_grid([false, true])
-            .grid_spacing(6.0..=60.0)
-            .show(ui, |plot| {
+        still("cost", ui.available_height() - 40.0).show_axes(false).show_grid(false).show(
+            ui,
+            |plot| {
                 plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max(
                     [0.0, 0.0],
                     [HISTORY as f64, top],
                 ));
+                plot.hline(egui_plot::HLine::new("", 0.0).color(SOFT_INK.gamma_multiply(0.5)));
+                let scale = RichText::new(labels::duration(top)).small().color(SOFT_INK);
+                plot.text(
+                    egui_plot::Text::new("", [0.0, top].into(), scale)
+                        .anchor(egui::Align2::LEFT_TOP),
+                );
                 for (index, times) in history.iter().enumerate() {
                     let points: Vec<[f64; 2]> = times
                         .iter()
@@ -67,11 +72,12 @@ impl Plots {
                         .collect();
                     plot.line(
                         Line::new("", points)
-                            .color(SERIES[index % columns % SERIES.len()])
+                            .color(workbench.picture.color_of(index % columns))
                             .width(1.0_f32),
                     );
                 }
-            });
+            },
+        );
         ui.small(cost_sentence(workbench));
     }
 
@@ -90,7 +96,7 @@ impl Plots {
                 plot.line(Line::new("", vec![[-radius, 0.0], [radius, 0.0]]).color(SOFT_INK));
                 for (lobe, color) in lobes.iter().zip(SERIES) {
                     let (sine, cosine) = lobe.incidence_deg.to_radians().sin_cos();
-                    let ray = vec![[0.0, 0.0], [-0.8 * radius * sine, 0.8 * radius * cosine]];
+                    let ray = vec![[0.0, 0.0], [-0.7 * radius * sine, 0.7 * radius * cosine]];
                     plot.line(
                         Line::new("", ray)
                             .color(color.gamma_multiply(0.6))

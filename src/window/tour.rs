@@ -11,6 +11,8 @@ use super::workbench::Workbench;
 use crate::picture::theme::{ACCENT, INK, SERIES, SOFT_INK};
 use crate::scene::Shape;
 
+const CODE_SIZE: f32 = 14.0;
+
 pub fn show(ui: &mut Ui, index: usize, controls: &mut Controls, workbench: &mut Workbench) {
     let lesson = &LESSONS[index];
     Panel::bottom("steps").resizable(false).show_separator_line(false).frame(Frame::NONE).show(
@@ -70,20 +72,35 @@ pub fn show(ui: &mut Ui, index: usize, controls: &mut Controls, workbench: &mut 
                 ui,
                 |ui| {
                     ui.set_width(ui.available_width());
-                    ui.label(shade_function(&model.source));
+                    ui.spacing_mut().item_spacing.y = 4.0;
+                    ui.label(format!("{}: shade(surface, to_light, to_eye)", model.title()));
+                    let columns = (ui.available_width() / (0.61 * CODE_SIZE)) as usize;
+                    ui.label(highlighted(&body_of_shade(&model.source, columns)));
                 },
             );
         }
     });
 }
 
-/// A model's own `shade`, without its comments and with its calls picked out.
-fn shade_function(source: &str) -> LayoutJob {
-    let start = source.find("Reflection shade").unwrap_or(0);
-    let lines = source[start..]
-        .lines()
-        .filter(|line| !line.trim_start().starts_with("//") && !line.is_empty());
-    let code = lines.map(|line| line.replace("    ", "  ")).collect::<Vec<_>>().join("\n");
+/// The statements of a model's `shade`, wrapped to `columns` with a hanging indent.
+fn body_of_shade(source: &str, columns: usize) -> String {
+    let lines = source.lines().skip_while(|line| !line.contains("Reflection shade")).skip(1);
+    let mut wrapped: Vec<String> = Vec::new();
+    for line in
+        lines.take_while(|line| *line != "}").filter(|line| !line.trim_start().starts_with("//"))
+    {
+        for (index, word) in line.split_whitespace().enumerate() {
+            match wrapped.last_mut().filter(|last| index > 0 && last.len() + word.len() < columns) {
+                Some(last) => *last += &format!(" {word}"),
+                None => wrapped.push(if index == 0 { word.into() } else { format!("    {word}") }),
+            }
+        }
+    }
+    wrapped.join("\n")
+}
+
+/// Code with its calls picked out.
+fn highlighted(code: &str) -> LayoutJob {
     let mut job = LayoutJob::default();
     for piece in code.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
         let color = match piece {
@@ -91,7 +108,7 @@ fn shade_function(source: &str) -> LayoutJob {
             _ if piece.ends_with('(') => SERIES[0],
             _ => INK,
         };
-        job.append(piece, 0.0, TextFormat::simple(FontId::monospace(14.0), color));
+        job.append(piece, 0.0, TextFormat::simple(FontId::monospace(CODE_SIZE), color));
     }
     job
 }

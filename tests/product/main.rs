@@ -1,0 +1,17 @@
+//! The product as users meet it, on the real driver with validation on.
+
+mod advice;
+mod architecture;
+mod bad_input;
+mod brdf;
+mod desktop;
+mod docs;
+mod examples;
+mod layout;
+mod lighting;
+mod models;
+mod pictures;
+mod reference;
+mod support;
+mod timing;
+mod window;

@@ -1,0 +1,214 @@
+//! The real window, driven by real input.
+
+use std::fs::File;
+
+use glam::{UVec2, uvec2};
+use image::{GenericImageView, RgbImage};
+use shadelab::picture::Layout;
+use shadelab::scene::{Compare, Scene};
+use shadelab::window::lessons::{self, LESSONS};
+
+use crate::desktop::{Desktop, eventually};
+use crate::pictures::cell;
+use crate::support::{Folder, differing};
+
+/// With this size the window is made to fit, so the cells lie where they do in a PNG.
+const CELLS: &str = "--model blinn-phong --size 400x400";
+
+fn open(folder: &Folder, flags: &str) -> Desktop {
+    let mut command = folder.command(&format!("view --json summary.json {flags}"));
+    command.stderr(File::create(folder.path("log")).unwrap());
+    Desktop::open(command)
+}
+
+fn layout(scene: &Scene) -> Layout {
+    Layout::new(
+        &Scene { models: scene.models[..1].into(), size: Some(uvec2(400, 400)), ..scene.clone() },
+        1.0,
+    )
+}
+
+/// A cell without the strip at its foot, where the window writes the times.
+fn bare(picture: &RgbImage, layout: &Layout, place: UVec2) -> RgbImage {
+    cell(picture, layout, place).view(0, 0, layout.cell.x, layout.cell.y - 30).to_image()
+}
+
+/// Waits until the window shows what `render` makes of `flags`.
+#[track_caller]
+fn shows(desktop: &Desktop, folder: &Folder, flags: &str) {
+    let (expected, layout) = (folder.render(flags), layout(&Scene::default()));
+    let same = |screen: &RgbImage, place| {
+        differing(&bare(screen, &layout, place), &bare(&expected, &layout, place), 1) == 0
+    };
+    desktop.until(flags, |screen| {
+        screen.width() > 1000 && same(screen, uvec2(0, 0)) && same(screen, uvec2(1, 0))
+    });
+}
+
+/// Presses C, and returns the scene's flags once they contain `wanted`.
+#[track_caller]
+fn copied(desktop: &Desktop, wanted: &str) -> String {
+    eventually(wanted, || {
+        desktop.xdotool("key c");
+        let flags = desktop.clipboard().strip_prefix("shadelab render -o scene.png ")?.to_owned();
+        desktop.xdotool("key Escape");
+        flags.contains(wanted).then_some(flags)
+    })
+}
+
+fn drag(desktop: &Desktop, button: u32, from: UVec2, to: UVec2) {
+    let go = |at: UVec2| format!("mousemove --window WINDOW {} {} sleep 0.3", at.x, at.y);
+    desktop.xdotool(&format!(
+        "{} mousedown {button} sleep 0.3 {} {} mouseup {button} sleep 0.3",
+        go(from),
+        go((from + to) / 2),
+        go(to)
+    ));
+}
+
+fn open_file(desktop: &Desktop, name: &str) {
+    desktop.xdotool("key o sleep 0.7");
+    desktop.xdotool(&format!("type {name}"));
+    desktop.xdotool("sleep 0.3 key Return sleep 0.3");
+}
+
+#[test]
+fn the_copied_command_and_the_saved_png_give_the_picture_on_screen() {
+    let folder = Folder::new();
+    let desktop = open(&folder, CELLS);
+    let place = layout(&Scene::default());
+    let first = bare(&desktop.until("a frame", |_| true), &place, uvec2(1, 0));
+    desktop.until("the light moving", |screen| {
+        differing(&first, &bare(screen, &place, uvec2(1, 0)), 20) > 500
+    });
+    desktop.xdotool("key space m Up");
+    copied(&desktop, "--mesh torus --triangles 1000");
+
+    drag(&desktop, 1, uvec2(30, 130), uvec2(110, 170));
+    copied(&desktop, "--camera");
+    desktop.xdotool("click 5 sleep 1");
+    drag(&desktop, 3, uvec2(200, 300), uvec2(300, 380));
+    desktop.xdotool("mousemove 1399 899 sleep 1");
+    let flags = copied(&desktop, "--camera");
+    let vector = |flag: &str| {
+        glam::Vec3::from(
+            shadelab::scene::parse::numbers(
+                flags.split(flag).nth(1).unwrap().split(' ').next().unwrap(),
+            )
+            .unwrap(),
+        )
+    };
+    assert!(vector("--camera ").length() > 3.05 && vector("--light ").y < 0.0, "{flags}");
+    shows(&desktop, &folder, &flags);
+
+    folder.write("shadelab.png", "mine");
+    desktop.xdotool("key s");
+    eventually("a saved picture", || folder.path("shadelab-2.png").exists().then_some(()));
+    assert_eq!(
+        (folder.image("shadelab-2.png"), folder.read("shadelab.png")),
+        (folder.render(&flags), "mine".into())
+    );
+    desktop.close();
+}
+
+#[test]
+fn the_panel_and_the_wipe_answer_the_mouse() {
+    let folder = Folder::new();
+    let desktop = open(&folder, &format!("{CELLS} --paused"));
+    let panel = layout(&Scene::default()).size().x;
+    // The "knot" chip.
+    desktop.xdotool(&format!("mousemove --window WINDOW {} 243 sleep 0.3 click 1", panel + 150));
+    shows(&desktop, &folder, &format!("{CELLS} --mesh knot"));
+
+    desktop.xdotool("key v");
+    copied(&desktop, "--compare wipe");
+    let mut scene = lessons::scene(6);
+    scene.look.compare = Compare::Wipe;
+    let wipe = Layout::new(&scene, 1.0).fitted(UVec2::ZERO, layout(&Scene::default()).size());
+    let middle = wipe.corner(UVec2::ZERO) + wipe.cell / 2;
+    drag(&desktop, 1, middle, middle + uvec2(wipe.cell.x / 4, 0));
+    copied(&desktop, "--wipe 0.7");
+    desktop.close();
+}
+
+#[test]
+fn a_bad_file_shows_its_error_and_the_scene_stays() {
+    let folder = Folder::new();
+    folder.write("good.obj", "v -1 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    folder.write("bad.obj", "v 0 0 0\nf 1 2 3\n");
+    let desktop = open(&folder, &format!("{CELLS} --paused"));
+    open_file(&desktop, "good.obj");
+    shows(&desktop, &folder, &format!("{CELLS} --mesh good.obj"));
+    open_file(&desktop, "bad.obj");
+    let alarm = |pixel: &image::Rgb<u8>| {
+        pixel[0] > 220 && pixel[1] == pixel[2] && (115..=140).contains(&pixel[1])
+    };
+    desktop.until("an error in red", |screen| {
+        screen.pixels().filter(|pixel| alarm(pixel)).count() > 50
+    });
+    assert!(folder.read("log").contains("cannot import bad.obj"));
+    desktop.xdotool("key Escape");
+    shows(&desktop, &folder, &format!("{CELLS} --mesh good.obj"));
+    desktop.close();
+}
+
+#[test]
+fn a_saved_model_reloads_and_a_broken_one_leaves_the_last_good() {
+    let folder = Folder::new();
+    let source = |name: &str| folder.run(&format!("model {name}"));
+    folder.write("my.glsl", source("lambert"));
+    let desktop = open(&folder, "--model my.glsl --size 400x400 --paused");
+    folder.write("my.glsl", source("toon"));
+    shows(&desktop, &folder, "--model toon --size 400x400");
+
+    folder.write("my.glsl", source("phong").replace("reflect(", "deflect("));
+    eventually("the error", || folder.read("log").contains("my.glsl:8:").then_some(()));
+    desktop.xdotool("key Escape");
+    shows(&desktop, &folder, "--model toon --size 400x400");
+
+    folder.write("draft", source("phong"));
+    std::fs::rename(folder.path("draft"), folder.path("my.glsl")).unwrap();
+    shows(&desktop, &folder, "--model phong --size 400x400");
+    desktop.close();
+}
+
+#[test]
+fn the_tour_goes_forward_and_back_and_returns_the_users_scene() {
+    let folder = Folder::new();
+    let desktop = open(&folder, "--mesh cube --paused");
+    for step in (0..LESSONS.len()).chain([LESSONS.len() - 2]).enumerate() {
+        desktop.xdotool(if step.0 == step.1 { "key Right" } else { "key Left" });
+        let words = lessons::scene(step.1).arguments();
+        copied(&desktop, &words[..4].join(" "));
+    }
+    desktop.xdotool("key t");
+    copied(&desktop, "--mesh cube");
+    desktop.close();
+}
+
+#[test]
+fn any_size_minimizing_and_any_scene_leave_it_sound() {
+    let folder = Folder::new();
+    let desktop = open(&folder, &format!("{CELLS} --paused"));
+    let (width, height) = desktop.until("a frame", |_| true).dimensions();
+    let mut rng = fastrand::Rng::with_seed(10);
+    for step in 0..60 {
+        desktop.xdotool(&match step % 4 {
+            0 if step % 20 == 0 => "windowsize WINDOW 1 1 sleep 0.2".into(),
+            1 if step % 12 == 1 => {
+                "windowminimize WINDOW sleep 0.2 windowactivate --sync WINDOW".into()
+            }
+            // An even number of each key, so that all ends as it began.
+            2 => format!(
+                "key {0} sleep 0.1 key {0}",
+                rng.choice(["w", "y", "p", "question"]).unwrap()
+            ),
+            _ => format!("windowsize WINDOW {} {} sleep 0.05", rng.u32(1..1300), rng.u32(1..800)),
+        });
+    }
+    desktop.xdotool(&format!("windowsize WINDOW {width} {height} windowmove WINDOW 0 0"));
+    shows(&desktop, &folder, CELLS);
+    desktop.close();
+    let summary: serde_json::Value = serde_json::from_str(&folder.read("summary.json")).unwrap();
+    assert!(summary["device_bytes"].as_u64().unwrap() < 40 << 20);
+}
