@@ -23,7 +23,11 @@ fn main() -> Result<()> {
     intervals("alone")?;
     let busy = AtomicBool::new(true);
     std::thread::scope(|scope| {
-        scope.spawn(|| while busy.load(Ordering::Relaxed) { std::hint::spin_loop() });
+        scope.spawn(|| {
+            while busy.load(Ordering::Relaxed) {
+                std::hint::spin_loop()
+            }
+        });
         let result = intervals("beside a busy core");
         busy.store(false, Ordering::Relaxed);
         result

@@ -1,5 +1,6 @@
 #version 450
 // Deferred shading, second pass: light each pixel once, however often it was drawn over.
+// The depth test has already dropped the pixels where nothing was drawn.
 
 #include "include/view.glsl"
 #include "include/material.glsl"
@@ -16,6 +17,10 @@ layout(set = 1, binding = 2) uniform sampler2D gbuffer_depth;
 layout(set = 1, binding = 3) readonly buffer Parts {
     Material materials[];
 };
+// With one material no pixel has to look its own up, and a uniform is quicker to read.
+layout(set = 1, binding = 4) uniform FirstPart {
+    Material first_material;
+};
 
 layout(location = 0) in vec2 v_clip;
 layout(location = 0) out vec4 out_color;
@@ -23,12 +28,12 @@ layout(location = 0) out vec4 out_color;
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     float depth = texelFetch(gbuffer_depth, pixel, 0).r;
-    if (depth == 1.0) {
-        discard; // nothing was drawn here, so the background stays
-    }
     vec3 map = texelFetch(gbuffer_albedo_map, pixel, 0).rgb;
     uvec2 surface = texelFetch(gbuffer_surface, pixel, 0).xy;
-    Material material = materials[ONE_MATERIAL ? 0 : surface.y];
+    Material material = first_material;
+    if (!ONE_MATERIAL) {
+        material = materials[surface.y];
+    }
 #ifdef UNLIT
     out_color = vec4(material.tint * map, 1.0);
 #else

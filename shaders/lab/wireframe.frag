@@ -6,5 +6,5 @@ layout(constant_id = 0) const bool VISIBLE = true;
 layout(location = 0) out vec4 out_color;
 
 void main() {
-    out_color = VISIBLE ? vec4(0.02, 0.03, 0.04, 0.7) : vec4(0.0);
+    out_color = float(VISIBLE) * vec4(0.03, 0.04, 0.05, 0.75);
 }

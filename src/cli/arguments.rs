@@ -135,7 +135,7 @@ pub struct Sweep {
     /// The places to measure; for size, heights or WxH
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true)]
     pub values: Vec<String>,
-    /// Sample each point for this long [default: until ±0.5%, or 2.5]
+    /// Sample each point for this long [default: until ±0.5%, or 3]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
     pub time: Option<Duration>,
     /// Also write a .csv, .svg or .html file; repeatable

@@ -159,7 +159,7 @@ pub fn diff(session: &Session, arguments: &Diff) -> Result<()> {
     let outputs = Outputs::check(&arguments.output, &["png"], arguments.figures.json.as_deref())?;
     let lab = session.open(scene)?;
     let (header, model) = (lab.header(&["diff"]), &lab.scene.models[0].name);
-    let diff = measure::flip::compare(&lab, &lab)?;
+    let diff = measure::flip::compare(&lab)?;
     let json = report::json(
         &header,
         json!({ "model": model, "flip": diff.flip, "covered_pixels": diff.covered_pixels }),

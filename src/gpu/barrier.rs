@@ -42,7 +42,15 @@ impl Access {
     );
     /// Read by a fragment shader.
     pub const SAMPLED: Self =
-        Self::new(Stage::FRAGMENT_SHADER, Flags::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
+        Self::new(Stage::FRAGMENT_SHADER, Flags::SHADER_READ, Layout::READ_ONLY_OPTIMAL);
+    /// A depth buffer that is tested and sampled, and not written.
+    pub const DEPTH_READ: Self = Self::new(
+        Stage::from_raw(Self::DEPTH_ATTACHMENT.stage.as_raw() | Stage::FRAGMENT_SHADER.as_raw()),
+        Flags::from_raw(
+            Flags::DEPTH_STENCIL_ATTACHMENT_READ.as_raw() | Flags::SHADER_READ.as_raw(),
+        ),
+        Layout::READ_ONLY_OPTIMAL,
+    );
     /// Read by any shader.
     pub const TEXTURE: Self = Self { stage: Stage::ALL_COMMANDS, ..Self::SAMPLED };
     /// Read by a copy or a blit.

@@ -117,7 +117,7 @@ fn write(device: &Device, target: vk::WriteDescriptorSet, resource: &Resource) {
         let (offset, range) = (range.start as u64, range.len() as u64);
         [vk::DescriptorBufferInfo { buffer: buffer.raw(), offset, range }]
     };
-    let image_layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+    let image_layout = vk::ImageLayout::READ_ONLY_OPTIMAL;
     // SAFETY: the set is new, so no command uses it.
     let update =
         |write: vk::WriteDescriptorSet| unsafe { device.raw.update_descriptor_sets(&[write], &[]) };

@@ -93,6 +93,8 @@ pub struct Graphics<'a> {
     pub colors: &'a [vk::Format],
     /// The depth attachment's format. With one, depth is tested and written.
     pub depth: Option<vk::Format>,
+    /// Instead, draws only where something nearer already is, and writes no depth.
+    pub only_behind: bool,
     /// Samples a pixel, if more than one.
     pub multisample: Option<vk::SampleCountFlags>,
     /// Whether to blend premultiplied colour over what is there, instead of replacing it.
@@ -150,8 +152,12 @@ impl Graphics<'_> {
             .rasterization_samples(self.multisample.unwrap_or(vk::SampleCountFlags::TYPE_1));
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(self.depth.is_some())
-            .depth_write_enable(self.depth.is_some())
-            .depth_compare_op(vk::CompareOp::LESS);
+            .depth_write_enable(self.depth.is_some() && !self.only_behind)
+            .depth_compare_op(if self.only_behind {
+                vk::CompareOp::GREATER
+            } else {
+                vk::CompareOp::LESS
+            });
         let attachment = vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA)
             .blend_enable(self.blend)

@@ -8,7 +8,7 @@ use glam::{Quat, UVec2};
 use serde::Serialize;
 
 use super::bench::{self, Bench, PRECISION};
-use super::flip::{self, Diff};
+use super::flip::{self, Diff, Flip};
 use super::lab::NothingCovered;
 use super::sampler::{self, Budget, Samples, Variant};
 use super::statistics::Interval;
@@ -17,7 +17,10 @@ use super::{Lab, fps};
 use crate::scene::{Scene, Stage};
 
 /// The FLIP error that 1 pixel in 100 may exceed. `docs/advice.md` shows how it was chosen.
-pub const DEFAULT_MAX_ERROR: f64 = 0.06;
+pub const DEFAULT_MAX_ERROR: f64 = 0.1;
+/// No pixel may exceed the threshold this many times over. A lost highlight can be smaller than
+/// 1 pixel in 100, and the percentile alone would miss it.
+pub const PEAK_FACTOR: f64 = 3.0;
 
 const VIEWS: usize = 12;
 const BUDGET: Budget = Budget::AtMost(Duration::from_millis(1500));
@@ -33,6 +36,8 @@ pub struct Errors {
     pub mean: f64,
     /// The highest 99th percentile of any view.
     pub worst: f64,
+    /// The highest error at any pixel of any view.
+    pub peak: f64,
 }
 
 /// A size at and below which per-vertex lighting looks good enough.
@@ -72,6 +77,8 @@ pub struct Advice {
     pub frame_saving: f64,
     /// The error.
     pub flip: Errors,
+    /// Whether the error is low enough in every view.
+    pub looks_right: bool,
     /// The threshold for it.
     pub max_error: f64,
     /// The material's maps that no vertex can carry.
@@ -101,15 +108,19 @@ pub fn run(
     let (mut views, mut worst) = (Vec::new(), None::<Diff>);
     for (done, turn) in turns().enumerate() {
         proceed(0.3 + 0.3 * done as f64 / VIEWS as f64)?;
-        if let Some(diff) = view(lab, lab, turn)? {
+        if let Some(diff) = view(lab, turn)? {
             views.push((turn, diff.flip));
-            worst = worst.filter(|worst| worst.flip.p99 >= diff.flip.p99).or(Some(diff));
+            worst =
+                worst.filter(|worst| severity(worst.flip) >= severity(diff.flip)).or(Some(diff));
         }
     }
     let worst = worst.context(NothingCovered)?;
     let mean = views.iter().map(|(_, flip)| flip.mean).sum::<f64>() / views.len() as f64;
+    let highest =
+        |pick: fn(&Flip) -> f64| views.iter().map(|(_, flip)| pick(flip)).fold(0.0, f64::max);
+    let errors = Errors { mean, worst: highest(|flip| flip.p99), peak: highest(|flip| flip.peak) };
     // Worst first, so that a size or mesh that fails is found out at once.
-    views.sort_by(|a, b| b.1.p99.total_cmp(&a.1.p99));
+    views.sort_by(|a, b| severity(b.1).total_cmp(&severity(a.1)));
     let judge = Judge { turns: views.iter().map(|&(turn, _)| turn).collect(), max_error };
 
     let parts = lab.assets.content.mesh.parts.iter();
@@ -117,7 +128,7 @@ pub fn run(
         parts.flat_map(|part| part.material.detail_maps.iter().copied()).collect();
     detail_maps.sort_unstable();
     detail_maps.dedup();
-    let looks_right = worst.flip.p99 < max_error;
+    let looks_right = severity(worst.flip) < max_error;
     let (switch, equal_quality) = match (detail_maps.is_empty(), looks_right) {
         (false, _) => (None, None),
         (true, true) => (
@@ -142,7 +153,8 @@ pub fn run(
         saving,
         saves,
         frame_saving: 1.0 - rates[0].fps / rates[1].fps,
-        flip: Errors { mean, worst: worst.flip.p99 },
+        flip: errors,
+        looks_right,
         max_error,
         detail_maps,
         switch_height_px: switch.filter(|switch| switch.saves).map(|switch| switch.height_px),
@@ -155,6 +167,11 @@ pub fn run(
         .command(&["diff"]),
     };
     Ok((advice, worst))
+}
+
+/// One view's error, on the scale of the threshold.
+fn severity(flip: Flip) -> f64 {
+    flip.p99.max(flip.peak / PEAK_FACTOR)
 }
 
 fn saving(pixel_then_vertex: &Bench) -> (Option<Interval>, bool) {
@@ -176,11 +193,8 @@ fn turns() -> impl Iterator<Item = Quat> {
 }
 
 /// One turned view, or `None` if the mesh is not seen from there.
-fn view(test: &Lab, reference: &Lab, turn: Quat) -> Result<Option<Diff>> {
-    match flip::compare(
-        &test.with(test.scene.turned(turn))?,
-        &reference.with(reference.scene.turned(turn))?,
-    ) {
+fn view(lab: &Lab, turn: Quat) -> Result<Option<Diff>> {
+    match flip::compare(&lab.with(lab.scene.turned(turn))?) {
         Err(error) if error.is::<NothingCovered>() => Ok(None),
         diff => diff.map(Some),
     }
@@ -193,9 +207,9 @@ struct Judge {
 }
 
 impl Judge {
-    fn accepts(&self, test: &Lab, reference: &Lab) -> Result<bool> {
+    fn accepts(&self, lab: &Lab) -> Result<bool> {
         for &turn in &self.turns {
-            if view(test, reference, turn)?.is_some_and(|diff| diff.flip.p99 >= self.max_error) {
+            if view(lab, turn)?.is_some_and(|diff| severity(diff.flip) >= self.max_error) {
                 return Ok(false);
             }
         }
@@ -215,7 +229,7 @@ impl Judge {
             let height =
                 if good == 0 { LEAST_HEIGHT } else { (good * 3 / 2).min((good + bad) / 2) };
             let small = at(height)?;
-            if self.accepts(&small, &small)? { good = height } else { bad = height }
+            if self.accepts(&small)? { good = height } else { bad = height }
         }
         if good == 0 {
             return Ok(None);
@@ -243,7 +257,7 @@ impl Judge {
                 subdivide: lab.scene.subdivide + subdivisions,
                 ..lab.scene.clone()
             })?;
-            if self.accepts(&fine, lab)? {
+            if self.accepts(&fine)? {
                 let (target, model) = (lab.target()?, &lab.scene.models[0]);
                 let passes = [
                     lab.pass(&target, model, Stage::Pixel)?,

@@ -175,8 +175,8 @@ fn hemisphere(mirror: DVec3) -> impl Iterator<Item = (DVec3, f64)> {
         let horizon = FRAC_PI_2 + along.z.atan2(mirror.z);
         (0..RINGS).map(move |ring| {
             // Rings come in pairs at the two Gauss points of a band, which beats even spacing by far.
-let gauss = if ring % 2 == 0 { -1.0 } else { 1.0 } / 3_f64.sqrt();
-let t = ((ring | 1) as f64 + gauss) / RINGS as f64;
+            let gauss = if ring % 2 == 0 { -1.0 } else { 1.0 } / 3_f64.sqrt();
+            let t = ((ring | 1) as f64 + gauss) / RINGS as f64;
             let (angle, step) = (horizon * t.powi(3), horizon * 3.0 * t * t / RINGS as f64);
             let (sine, cosine) = angle.sin_cos();
             (mirror * cosine + along * sine, sine * step * TAU / SPOKES as f64)

@@ -24,6 +24,8 @@ pub struct Flip {
     pub mean: f64,
     /// The error that 1 pixel in 100 exceeds.
     pub p99: f64,
+    /// The highest.
+    pub peak: f64,
 }
 
 /// One view at both stages.
@@ -40,14 +42,13 @@ pub struct Diff {
     pub covered_pixels: u64,
 }
 
-/// Compares the scene's first model per vertex on `test`'s mesh and per pixel on `reference`'s.
-pub fn compare(test: &Lab, reference: &Lab) -> Result<Diff> {
-    let model = &reference.scene.models[0];
-    let coverage = reference.coverage()?;
+/// Compares the scene's first model per vertex and per pixel.
+pub fn compare(lab: &Lab) -> Result<Diff> {
+    let model = &lab.scene.models[0];
+    let coverage = lab.coverage()?;
     let covered_pixels = coverage.iter().copied().map(u64::from).sum();
     require_coverage(covered_pixels)?;
-    let (vertex, pixel) =
-        (test.snapshot(model, Stage::Vertex)?, reference.snapshot(model, Stage::Pixel)?);
+    let (vertex, pixel) = (lab.snapshot(model, Stage::Vertex)?, lab.snapshot(model, Stage::Pixel)?);
     let errors = error_map(&pixel, &vertex);
 
     let mut covered: Vec<f32> = errors
@@ -56,9 +57,10 @@ pub fn compare(test: &Lab, reference: &Lab) -> Result<Diff> {
         .filter_map(|(&error, covered)| covered.then_some(error))
         .collect();
     let mean = covered.iter().copied().map(f64::from).sum::<f64>() / covered.len() as f64;
+    let peak = covered.iter().copied().fold(0.0, f32::max).into();
     let rank = (0.99 * (covered.len() - 1) as f64).round() as usize;
     let p99 = (*covered.select_nth_unstable_by(rank, f32::total_cmp).1).into();
-    Ok(Diff { vertex, pixel, errors, flip: Flip { mean, p99 }, covered_pixels })
+    Ok(Diff { vertex, pixel, errors, flip: Flip { mean, p99, peak }, covered_pixels })
 }
 
 /// FLIP is local, so it runs on bands in parallel, and only about the pixels that differ.

@@ -106,7 +106,11 @@ fn batched<T>(series: &[T], estimator: impl Fn(&[T]) -> Option<f64>) -> Option<I
     let half_width = STUDENT_T[count - 2] * (variance / count as f64).sqrt();
     let estimate = estimator(series)?;
     // The width belongs about the batches' mean, which is near the whole run's estimate but not it.
-    Some(Interval { estimate, low: estimate.min(centre) - half_width, high: estimate.max(centre) + half_width })
+    Some(Interval {
+        estimate,
+        low: estimate.min(centre) - half_width,
+        high: estimate.max(centre) + half_width,
+    })
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use super::{Lab, crossover};
 use crate::scene::{Light, LightKind, MAX_LIGHTS, MeshSource, Scene, Stage, limits, parse};
 
 /// The time for each point, unless the user gives one.
-pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_millis(2500));
+pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(3));
 
 /// What a sweep varies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -112,7 +112,7 @@ impl Axis {
                     };
                     std::iter::successors(Some(lab.triangles() as f64), next).collect()
                 } else {
-                    let last = (11.5 * covered as f64).clamp(3000.0, most);
+                    let last = (16.0 * covered as f64).clamp(3000.0, most);
                     (0..9)
                         .map(|step| (300.0 * (last / 300.0).powf(f64::from(step) / 8.0)).round())
                         .collect()

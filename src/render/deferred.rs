@@ -38,18 +38,16 @@ impl GBuffer {
 
     /// The images, in the order that the lighting shader binds them.
     pub fn resources<'a>(&self) -> Vec<Resource<'a>> {
-        self.images().map(|(image, _)| Resource::Sampled(image.view, self.sampler.raw())).to_vec()
+        self.uses().map(|(image, ..)| Resource::Sampled(image.view, self.sampler.raw())).to_vec()
     }
 
     /// Records a pass that fills the G-buffer with `draw`, and leaves it ready to be read.
     pub fn pass(&self, cmd: vk::CommandBuffer, draw: impl FnOnce()) {
         let device = self.sampler.device();
-        let last_use = Access::discard(&[Access::SAMPLED]);
-        barrier::images(
-            device,
-            cmd,
-            &self.images().map(|(image, drawn)| image.transition(last_use, drawn)),
-        );
+        let before = self
+            .uses()
+            .map(|(image, drawn, read)| image.transition(Access::discard(&[read]), drawn));
+        barrier::images(device, cmd, &before);
         // Depth tells which pixels were drawn, so the colours need no clearing.
         let colors = [&self.albedo_map, &self.surface]
             .map(|image| rendering::loaded(image).load_op(vk::AttachmentLoadOp::DONT_CARE));
@@ -58,15 +56,23 @@ impl GBuffer {
         barrier::images(
             device,
             cmd,
-            &self.images().map(|(image, drawn)| image.transition(drawn, Access::SAMPLED)),
+            &self.uses().map(|(image, drawn, read)| image.transition(drawn, read)),
         );
     }
 
-    fn images(&self) -> [(&Image, Access); 3] {
+    /// The depth as the lighting pass tests it, so that the background is never shaded.
+    pub fn depth_test(&self) -> vk::RenderingAttachmentInfo<'static> {
+        rendering::loaded(&self.depth)
+            .image_layout(vk::ImageLayout::READ_ONLY_OPTIMAL)
+            .store_op(vk::AttachmentStoreOp::NONE)
+    }
+
+    /// Each image, how it is drawn, and how it is then read.
+    fn uses(&self) -> [(&Image, Access, Access); 3] {
         [
-            (&self.albedo_map, Access::COLOR_ATTACHMENT),
-            (&self.surface, Access::COLOR_ATTACHMENT),
-            (&self.depth, Access::DEPTH_ATTACHMENT),
+            (&self.albedo_map, Access::COLOR_ATTACHMENT, Access::SAMPLED),
+            (&self.surface, Access::COLOR_ATTACHMENT, Access::SAMPLED),
+            (&self.depth, Access::DEPTH_ATTACHMENT, Access::DEPTH_READ),
         ]
     }
 }

@@ -102,20 +102,24 @@ impl Pass {
             let buffer = Buffer::mapped(device, "materials", Usage::STORAGE_BUFFER, &materials)?;
             let mut resources =
                 target.gbuffer.as_ref().context("the target has no G-buffer")?.resources();
-            resources.push(Resource::Storage(&buffer));
+            resources.extend([
+                Resource::Storage(&buffer),
+                block(FRAMES_IN_FLIGHT, size_of::<Material>()),
+            ]);
             Ok(Lighting {
                 pipeline: pipelines.for_gbuffer(scene, model, materials.len() == 1, target)?,
                 set: Sets::new(&pipelines.gbuffer_set, "G-buffer", &[resources])?,
                 _materials: buffer,
             })
         };
+        let deferred = (stage == Stage::Deferred).then(lighting).transpose()?;
         let mut pass = Self {
             target: target.clone(),
             view_sets: Sets::new(&pipelines.view_set, "view", &views)?,
             part_sets: Sets::new(&pipelines.part_set, "part", &part_resources)?,
             uniforms,
             parts,
-            deferred: (stage == Stage::Deferred).then(lighting).transpose()?,
+            deferred,
             lights: Lights::zeroed(),
             mirrored: false,
             layers: scene.layers,
@@ -141,10 +145,10 @@ impl Pass {
     pub fn record(&self, cmd: vk::CommandBuffer, slot: usize) {
         let Some((lighting, gbuffer)) = self.deferred.as_ref().zip(self.target.gbuffer.as_ref())
         else {
-            return self.target.pass(cmd, self.background, true, || self.draw_mesh(cmd, slot));
+            return self.target.pass(cmd, self.background, None, || self.draw_mesh(cmd, slot));
         };
         gbuffer.pass(cmd, || self.draw_mesh(cmd, slot));
-        self.target.pass(cmd, self.background, false, || {
+        self.target.pass(cmd, self.background, Some(gbuffer.depth_test()), || {
             // Set 0 and the lights stay bound: the two layouts agree up to there.
             pipeline::bind(&lighting.pipeline, cmd);
             lighting.set.bind(cmd, self.pipelines.gbuffer_layout.raw(), 1, 0);
@@ -154,7 +158,7 @@ impl Pass {
 
     /// Records a pass that only clears: the least that any picture on this target can cost.
     pub fn record_clear(&self, cmd: vk::CommandBuffer) {
-        self.target.pass(cmd, self.background, true, || ());
+        self.target.pass(cmd, self.background, None, || ());
     }
 
     /// Records binding the view and the mesh, for pipelines of [`Pipelines::mesh_layout`].

@@ -36,7 +36,7 @@ pub struct Pipelines {
     pub(super) view_set: SetLayout,
     /// Set 1 when drawing a mesh: one part's material and texture.
     pub(super) part_set: SetLayout,
-    /// Set 1 when lighting a G-buffer: its three images and all the materials.
+    /// Set 1 when lighting a G-buffer: its three images, all the materials, and the first alone.
     pub(super) gbuffer_set: SetLayout,
     /// For pipelines that draw a mesh.
     pub mesh_layout: Owned<vk::PipelineLayout>,
@@ -52,7 +52,8 @@ impl Pipelines {
         let image = Type::COMBINED_IMAGE_SAMPLER;
         let view_set = set("view", &[Type::UNIFORM_BUFFER, image])?;
         let part_set = set("part", &[Type::UNIFORM_BUFFER, image])?;
-        let gbuffer_set = set("G-buffer", &[image, image, image, Type::STORAGE_BUFFER])?;
+        let gbuffer_set =
+            set("G-buffer", &[image, image, image, Type::STORAGE_BUFFER, Type::UNIFORM_BUFFER])?;
         let lights = size_of::<uniforms::Lights>();
         Ok(Arc::new(Self {
             mesh_layout: pipeline::layout(device, "mesh", &[&view_set, &part_set], lights)?,
@@ -128,7 +129,12 @@ impl Pipelines {
         one_material: bool,
         target: &Target,
     ) -> Result<Pipeline> {
-        let state = Graphics { colors: &[target.color.format], ..Default::default() };
+        let state = Graphics {
+            colors: &[target.color.format],
+            depth: Some(DEPTH_FORMAT),
+            only_behind: true,
+            ..Default::default()
+        };
         let shaders = variant::deferred_lighting(model.is_lit());
         self.get(&self.gbuffer_layout, model, shaders, constants(scene, one_material), state)
     }

@@ -61,12 +61,13 @@ impl Target {
         }))
     }
 
-    /// Records a pass that clears to `background` and then runs `draw`.
+    /// Records a pass that clears to `background` and then runs `draw`. It has a fresh depth
+    /// buffer, unless it is given another.
     pub fn pass(
         &self,
         cmd: vk::CommandBuffer,
         background: [f32; 4],
-        with_depth: bool,
+        other_depth: Option<vk::RenderingAttachmentInfo>,
         draw: impl FnOnce(),
     ) {
         // Each image must wait for whatever the frame before did with it.
@@ -82,12 +83,12 @@ impl Target {
                 .resolve_image_view(self.color.view)
                 .resolve_image_layout(vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
         }
-        if with_depth {
+        if other_depth.is_none() {
             let last_use = Access::discard(&[Access::DEPTH_ATTACHMENT]);
             transitions.push(self.depth.transition(last_use, Access::DEPTH_ATTACHMENT));
         }
         barrier::images(&self.device, cmd, &transitions);
-        let depth = with_depth.then(|| rendering::depth(&self.depth));
+        let depth = other_depth.or(Some(rendering::depth(&self.depth)));
         rendering::pass(&self.device, cmd, self.color.extent, &[color], depth, draw);
     }
 }

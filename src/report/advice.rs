@@ -2,9 +2,8 @@
 
 use super::text::{self, Report, or_none};
 use crate::measure::Header;
-use crate::measure::advice::Advice;
+use crate::measure::advice::{Advice, PEAK_FACTOR};
 use crate::measure::statistics::Interval;
-use crate::scene::Stage;
 
 fn percent(share: Interval) -> String {
     let [estimate, low, high] = [share.estimate, share.low, share.high].map(|share| 100.0 * share);
@@ -32,6 +31,11 @@ pub fn reason(advice: &Advice) -> String {
             "and it saves no clear time".into()
         };
         format!("per vertex {}, {gain}", error("above"))
+    } else if !advice.looks_right {
+        format!(
+            "per vertex a small spot, such as a highlight, has an error of {:.3}, over {PEAK_FACTOR} times the limit of {}",
+            advice.flip.peak, advice.max_error
+        )
     } else if advice.saves {
         format!("{}, and it saves {saving} of the time", error("below"))
     } else {
@@ -58,10 +62,7 @@ pub fn report(header: &Header, advice: &Advice) -> Report {
     }
     report.findings.push(answer + ".");
 
-    if *recommendation == Stage::Pixel
-        && advice.detail_maps.is_empty()
-        && advice.flip.worst >= advice.max_error
-    {
+    if !advice.looks_right && advice.detail_maps.is_empty() {
         report.findings.push(match advice.switch {
             Some(switch) => {
                 let (height, [width, tall]) = (switch.height_px, switch.size);
@@ -71,7 +72,7 @@ pub fn report(header: &Header, advice: &Advice) -> Report {
                     None => format!("{good}, but saves nothing there, so no switch is worth making."),
                 }
             }
-            None => "Per vertex does not look good enough at any size.".into(),
+            None => "Per vertex does not look good enough even when the mesh is tiny on screen.".into(),
         });
         report.findings.push(match advice.equal_quality {
             Some(fine) => format!(

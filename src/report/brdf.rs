@@ -107,7 +107,7 @@ pub fn svg(header: &Header, models: &[Brdf]) -> Result<String> {
             let top = chart::span(energy.clone().map(|(_, share)| share).chain([1.0]), 1.15).end;
             let mut shares = chart::titled(right, "Reflected share of the light")
                 .build_cartesian_2d(0.0..90.0, 0.0..top)?;
-            chart::axes(&mut shares, "angle of incidence (degrees)")?;
+            chart::axes(&mut shares, "angle of incidence (degrees)", [10, 10])?;
             shares.draw_series(DashedLineSeries::new(
                 [(0.0, 1.0), (90.0, 1.0)],
                 4,

@@ -70,8 +70,8 @@ pub fn titled<'a, 'b>(
     builder
 }
 
-/// Draws the grid and its labels.
-pub fn axes<X, Y>(chart: &mut Chart<X, Y>, x_name: &str) -> Result<()>
+/// Draws the grid, with at most so many labels across and up.
+pub fn axes<X, Y>(chart: &mut Chart<X, Y>, x_name: &str, [across, up]: [usize; 2]) -> Result<()>
 where
     X: Ranged<ValueType = f64> + ValueFormatter<f64>,
     Y: Ranged<ValueType = f64> + ValueFormatter<f64>,
@@ -86,7 +86,7 @@ where
         .x_desc(x_name)
         .x_label_formatter(&label)
         .y_label_formatter(&label);
-    Ok(mesh.draw()?)
+    Ok(mesh.x_labels(across).y_labels(up).draw()?)
 }
 
 /// Writes names in their colours along the top of a chart's `area`.
@@ -116,7 +116,7 @@ pub fn bars(header: &Header, title: &str, bars: &[(&str, Stage, Interval)]) -> R
             .y_label_area_size(0)
             .x_label_area_size(28)
             .build_cartesian_2d(0.0..most, 0.0..rows as f64)?;
-        axes(&mut chart, "")?;
+        axes(&mut chart, "", [10, 0])?;
         for (row, &(model, stage, value)) in bars.iter().rev().enumerate() {
             let y = row as f64 + 0.5;
             let bar = Rectangle::new(

@@ -130,7 +130,7 @@ pub fn svg(header: &Header, scene: &Scene, sweep: &Sweep) -> Result<String> {
                     across.clone().log_scale(),
                     extent(&times, None, 1.4).log_scale(),
                 )?;
-            chart::axes(&mut cost, sweep.over.unit())?;
+            chart::axes(&mut cost, sweep.over.unit(), [16, 16])?;
             draw_curves(left, &mut cost, &times)?;
 
             let ratios: Vec<Curve> = (0..others)
@@ -140,7 +140,7 @@ pub fn svg(header: &Header, scene: &Scene, sweep: &Sweep) -> Result<String> {
             let mut ratio =
                 chart::titled(right, &format!("Cost relative to {}", stages[0].phrase()))
                     .build_cartesian_2d(across.clone().log_scale(), up.clone())?;
-            chart::axes(&mut ratio, sweep.over.unit())?;
+            chart::axes(&mut ratio, sweep.over.unit(), [16, 10])?;
             ratio.draw_series(LineSeries::new(
                 [(across.start, 1.0), (across.end, 1.0)],
                 stage_color(stages[0]),

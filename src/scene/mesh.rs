@@ -38,7 +38,7 @@ pub struct Part {
 pub struct Mesh {
     /// One position a vertex.
     pub positions: Vec<Vec3>,
-    /// One unit normal a vertex.
+    /// One normal a vertex, of length 1 until the mesh is subdivided.
     pub normals: Vec<Vec3>,
     /// One texture coordinate a vertex, with V pointing down the image, or none at all.
     pub uvs: Vec<Vec2>,

@@ -31,8 +31,11 @@ pub fn subdivide(mesh: &Mesh) -> Mesh {
         indices.extend([a, ab, ca, ab, b, bc, ca, bc, c, ab, bc, ca]);
     }
     let mut normals = with_middles(&mesh.normals, &edges);
+    // Left short, a blended normal is the very one that the pixel there had. Shaders normalize it.
     for (normal, &[from, _]) in normals[mesh.normals.len()..].iter_mut().zip(&edges) {
-        *normal = normal.normalize_or(mesh.normals[from as usize]);
+        if normal.length_squared() < 1e-12 {
+            *normal = mesh.normals[from as usize];
+        }
     }
     let grown = |part: &Part| Part {
         indices: 4 * part.indices.start..4 * part.indices.end,

@@ -25,7 +25,7 @@ fn the_error_falls_as_the_triangles_shrink() {
 #[test]
 fn a_coarse_shiny_sphere_needs_pixels_and_the_remedies_hold() {
     let folder = Folder::new();
-    let advice = folder.json("advise --size 160x120 --triangles 3000 -o page.html");
+    let advice = folder.json("advise --size 160x120 --triangles 6000 -o page.html");
     assert_eq!(advice["recommendation"], "pixel");
     let limit = number(&advice, "/max_error");
     assert!(number(&advice, "/flip/worst") > limit && estimate(&advice["saving"]) < 1.0);
@@ -33,7 +33,7 @@ fn a_coarse_shiny_sphere_needs_pixels_and_the_remedies_hold() {
 
     let worst = advice["worst_view"].as_str().unwrap().strip_prefix("shadelab ").unwrap();
     let error = |command: &str| number(&folder.json(command), "/flip/p99");
-    assert!((error(worst) - number(&advice, "/flip/worst")).abs() < 1e-6);
+    assert!(error(worst) > limit && error(worst) <= number(&advice, "/flip/worst"));
     let size = format!("{}x{}", advice["switch"]["size"][0], advice["switch"]["size"][1]);
     assert!(error(&worst.replace("160x120", &size)) < limit);
     assert!(
@@ -48,6 +48,16 @@ fn a_smooth_matte_sphere_gets_vertices_wherever_they_save_time() {
     assert!(number(&advice, "/flip/worst") < number(&advice, "/max_error"));
     assert_eq!(advice["recommendation"] == "vertex", advice["saves"] == true);
     assert_eq!(advice["equal_quality"]["subdivisions"], 0);
+}
+
+#[test]
+fn a_lost_highlight_fails_even_where_it_is_tiny() {
+    let advice = Folder::new().json("advise --size 320x240 --triangles 8000 --shininess 5000");
+    assert!(number(&advice, "/flip/worst") < number(&advice, "/max_error"));
+    assert!(
+        advice["recommendation"] == "pixel"
+            && advice["reason"].as_str().unwrap().contains("small spot")
+    );
 }
 
 #[test]

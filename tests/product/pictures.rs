@@ -196,11 +196,12 @@ fn the_wipe_the_difference_and_the_wireframe() {
         );
         assert!(apart > 0 || difference[(x, y)].0 == [0; 3]);
     }
-    let lines = differing(
-        &pixel,
-        &folder.render("--model phong --size 200x150 --stage pixel --wireframe"),
-        10,
-    );
+    let wired = folder.render("--model phong --size 200x150 --stage pixel --wireframe");
+    let lines = wired
+        .pixels()
+        .zip(pixel.pixels())
+        .filter(|(wired, plain)| plain[0].saturating_sub(wired[0]) > 30)
+        .count();
     assert!((1000..5000).contains(&lines), "{lines}");
 }
 
