@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use ash::vk;
-use shadelab::gpu::adapter::{self, Adapter};
 use shadelab::gpu::pipeline::{self, Graphics};
 use shadelab::gpu::surface::Surface;
 use shadelab::gpu::swapchain::Swapchain;
@@ -33,8 +32,7 @@ impl Painter {
         let window = Arc::new(event_loop.create_window(attributes)?);
         // The surface comes before the device, since not every device can present to it.
         let surface = Surface::open(window.clone(), Some(log))?;
-        let adapters = Adapter::list(&surface.instance, Some(&surface))?;
-        let device = Device::new(&surface.instance, adapter::choose(&adapters, None)?, true)?;
+        let device = Device::open(&surface.instance, Some(&surface), None)?;
         let swapchain = Swapchain::new(&device, surface)?;
 
         let layout = pipeline::layout(&device, "triangle", &[], 0)?;

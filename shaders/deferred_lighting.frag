@@ -22,6 +22,7 @@ layout(set = 1, binding = 4) uniform FirstPart {
     Material first_material;
 };
 
+layout(early_fragment_tests) in;
 layout(location = 0) in vec2 v_clip;
 layout(location = 0) out vec4 out_color;
 
@@ -32,7 +33,8 @@ void main() {
     uvec2 surface = texelFetch(gbuffer_surface, pixel, 0).xy;
     Material material = first_material;
     if (!ONE_MATERIAL) {
-        material = materials[surface.y];
+        // A GPU may also run this for undrawn neighbours of a pixel, whose number is garbage.
+        material = materials[min(surface.y, uint(materials.length()) - 1u)];
     }
 #ifdef UNLIT
     out_color = vec4(material.tint * map, 1.0);
@@ -43,3 +45,7 @@ void main() {
     out_color = vec4(material.emission + map * lit.diffuse + lit.specular, 1.0);
 #endif
 }
+
+#ifndef UNLIT
+#include "model.glsl"
+#endif

@@ -21,3 +21,6 @@ void main() {
     // Linear light: an sRGB attachment clamps and encodes it as it is written.
     out_color = vec4(material.emission + albedo_map() * lit.diffuse + lit.specular, 1.0);
 }
+
+// One file of shaders/models/, or yours. It comes last, so that its macros cannot touch our code.
+#include "model.glsl"

@@ -44,3 +44,6 @@ void main() {
 #endif
     pass_albedo_map();
 }
+
+// One file of shaders/models/, or yours. It comes last, so that its macros cannot touch our code.
+#include "model.glsl"

@@ -41,6 +41,3 @@ Reflection light_point(Material material, vec3 position, vec3 normal) {
     }
     return Reflection(material.tint * sum.diffuse, sum.specular);
 }
-
-// The compiler answers this name with one file of shaders/models/, or with yours.
-#include "model.glsl"

@@ -8,8 +8,9 @@ Reflection shade(Surface surface, vec3 to_light, vec3 to_eye) {
     // Not normalize(): the sum is zero when the light is opposite the eye.
     vec3 halfway = to_light + to_eye;
     halfway *= inversesqrt(max(dot(halfway, halfway), 1e-20));
-    // The floor is not 0, because pow(0, 0) is undefined.
-    float highlight = pow(max(dot(surface.normal, halfway), 1e-37), surface.shininess);
+    float cosine = dot(surface.normal, halfway);
+    // pow() is undefined for a negative base, and for 0 to the power 0.
+    float highlight = cosine > 0.0 ? pow(cosine, surface.shininess) : float(surface.shininess == 0.0);
     highlight = n_dot_l > 0.0 ? highlight : 0.0;
     return Reflection(vec3(max(n_dot_l, 0.0)), surface.specular * highlight);
 }

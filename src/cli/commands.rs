@@ -1,6 +1,6 @@
 //! One function for each command.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -63,6 +63,7 @@ pub fn view(session: &Session, arguments: &View, bare: bool) -> Result<()> {
 
 pub fn render(session: &Session, arguments: &Render) -> Result<()> {
     let scene = arguments.scene.over(arguments.look.over(Scene::default()))?;
+    canvas::layout_of(&scene).check().map_err(usage)?;
     let outputs = Outputs::check(std::slice::from_ref(&arguments.output), &["png"], None)?;
     let lab = session.open(scene)?;
     outputs.deliver("", &[], |_| {
@@ -151,11 +152,12 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
     outputs.deliver(&text.to_string(), &report::json(&header, &sweep)?, |kind| match kind {
         "csv" => report::sweep::csv(&header, &sweep),
         _ => chart_or_page(kind, report::sweep::svg(&header, &lab.scene, &sweep)?, &text, &lab),
-    })
+    })?;
+    sweep.failure.map_or(Ok(()), |failure| bail!(failure))
 }
 
 pub fn diff(session: &Session, arguments: &Diff) -> Result<()> {
-    let scene = one_model(&arguments.figures)?;
+    let scene = one_model(&arguments.figures, &arguments.output)?;
     let outputs = Outputs::check(&arguments.output, &["png"], arguments.figures.json.as_deref())?;
     let lab = session.open(scene)?;
     let (header, model) = (lab.header(&["diff"]), &lab.scene.models[0].name);
@@ -169,7 +171,7 @@ pub fn diff(session: &Session, arguments: &Diff) -> Result<()> {
 }
 
 pub fn advise(session: &Session, arguments: &Advise) -> Result<()> {
-    let scene = one_model(&arguments.figures)?;
+    let scene = one_model(&arguments.figures, &arguments.output)?;
     let outputs = Outputs::check(&arguments.output, &["html"], arguments.figures.json.as_deref())?;
     let lab = session.open(scene)?;
     let header = lab.header(&["advise", "--max-error", &arguments.max_error.to_string()]);
@@ -203,13 +205,17 @@ pub fn devices(session: &Session, json: Option<&Path>) -> Result<()> {
     let outputs = Outputs::check(&[], &[], json)?;
     let instance = Instance::new(&[], session.log.as_ref())?;
     let adapters = Adapter::list(&instance, None)?;
-    let chosen = adapter::choose(&adapters, session.device.as_deref())?;
-    let entry =
-        |adapter: &Adapter| report::devices::Entry::new(adapter, adapter.index == chosen.index);
+    let chosen = adapter::choose(&adapters, session.device.as_deref());
+    // Where no device is usable, the list that says why matters most.
+    let chosen_index = chosen.as_ref().ok().map(|chosen| chosen.index);
+    let entry = |adapter: &Adapter| {
+        report::devices::Entry::new(adapter, Some(adapter.index) == chosen_index)
+    };
     let entries: Vec<_> = adapters.iter().map(entry).collect();
-    let json = json!({ "schema": 1, "device": DeviceInfo::new(chosen), "scene": null, "devices": entries });
+    let json = json!({ "schema": 1, "device": chosen_index.map(|index| DeviceInfo::new(&adapters[index])), "scene": null, "devices": entries });
     let text: String = entries.iter().map(ToString::to_string).collect();
-    outputs.deliver(&text, format!("{json:#}\n").as_bytes(), no_files)
+    outputs.deliver(&text, format!("{json:#}\n").as_bytes(), no_files)?;
+    chosen.map(drop)
 }
 
 pub fn model(name: &str) -> Result<()> {
@@ -220,7 +226,8 @@ pub fn model(name: &str) -> Result<()> {
     terminal::print(model.source.as_bytes())
 }
 
-fn one_model(figures: &Figures) -> Result<Scene> {
+/// The scene of `diff` or `advise`, whose `outputs` hold three cells side by side.
+fn one_model(figures: &Figures, outputs: &[PathBuf]) -> Result<Scene> {
     let scene = figures
         .scene
         .over(Scene { models: vec![Model::named("blinn-phong")?], ..Default::default() })?;
@@ -231,6 +238,9 @@ fn one_model(figures: &Figures) -> Result<Scene> {
         return Err(usage(
             "this command compares per vertex with per pixel, and not the deferred stage",
         ));
+    }
+    if !outputs.is_empty() {
+        report::diff::layout_of(&scene).check().map_err(usage)?;
     }
     Ok(scene)
 }

@@ -1,10 +1,8 @@
 //! What the commands share: opening a device, and delivering results.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
-use shadelab::gpu::adapter::{self, Adapter};
 use shadelab::gpu::validation::ValidationLog;
 use shadelab::gpu::{Device, Instance};
 use shadelab::measure::Lab;
@@ -23,18 +21,13 @@ impl Session {
     /// Loads `scene` onto the chosen device.
     pub fn open(&self, scene: Scene) -> Result<Lab> {
         // Starting a driver and reading a mesh each take a while, so they overlap.
-        let (content, device) = rayon::join(|| Content::load(&scene, None), || self.open_device());
-        let (content, (device, notes)) = (content?, device?);
-        notes.iter().for_each(|line| terminal::note(&format!("note: {line}")));
+        let open =
+            || Device::open(&Instance::new(&[], self.log.as_ref())?, None, self.device.as_deref());
+        let (content, device) = rayon::join(|| Content::load(&scene, None), open);
+        let (content, device) = (content?, device?);
+        device.remarks.iter().for_each(|line| terminal::note(&format!("note: {line}")));
         content.warnings().iter().for_each(|line| terminal::note(&format!("warning: {line}")));
         Lab::new(&device, scene, content)
-    }
-
-    fn open_device(&self) -> Result<(Arc<Device>, Vec<String>)> {
-        let instance = Instance::new(&[], self.log.as_ref())?;
-        let adapters = Adapter::list(&instance, None)?;
-        let adapter = adapter::choose(&adapters, self.device.as_deref())?;
-        Ok((Device::new(&instance, adapter, false)?, adapter::remarks(&adapters, adapter)))
     }
 }
 

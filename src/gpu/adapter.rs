@@ -152,7 +152,7 @@ pub fn choose<'a>(adapters: &'a [Adapter], wanted: Option<&str>) -> Result<&'a A
 }
 
 /// What to tell the user when `chosen` is a CPU driver: that it is, and why no GPU would do.
-pub fn remarks(adapters: &[Adapter], chosen: &Adapter) -> Vec<String> {
+pub(super) fn remarks(adapters: &[Adapter], chosen: &Adapter) -> Vec<String> {
     let passed_over = |adapter: &Adapter| {
         Some(format!("{} was passed over: {}", adapter.name, adapter.problem.as_ref()?))
     };

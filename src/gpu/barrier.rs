@@ -62,7 +62,7 @@ impl Access {
     /// Read by the CPU.
     pub const HOST_READ: Self = Self::new(Stage::HOST, Flags::HOST_READ, Layout::GENERAL);
     /// Fresh from the swapchain. The submission waits for the image at these same stages, which
-    /// puts the barrier after the wait and still lets vertex work start early.
+    /// puts the barrier after the wait.
     pub const ACQUIRED: Self = Self::new(Self::ACQUIRE_STAGES, Flags::NONE, Layout::UNDEFINED);
     /// Handed to the screen, by a semaphore that is signalled after all commands.
     pub const PRESENT: Self = Self::new(Stage::ALL_COMMANDS, Flags::NONE, Layout::PRESENT_SRC_KHR);

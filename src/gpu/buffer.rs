@@ -1,5 +1,6 @@
 //! Buffers: plain bytes that the GPU reads or writes.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -59,15 +60,13 @@ impl Buffer {
         usage: vk::BufferUsageFlags,
         data: &[T],
     ) -> Result<Self> {
-        let staging =
-            Self::mapped(device, "staging buffer", vk::BufferUsageFlags::TRANSFER_SRC, data)?;
         let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
-        let buffer = Self::new(device, name, staging.size, usage, MemoryLocation::GpuOnly)?;
-        commands::run(device, |cmd| {
-            let region = vk::BufferCopy::default().size(staging.size as u64);
-            // SAFETY: both buffers have this size, and `run` waits for the copy.
+        let buffer = Self::new(device, name, size_of_val(data), usage, MemoryLocation::GpuOnly)?;
+        stage(device, bytemuck::cast_slice(data), 1, |cmd, staging, bytes| {
+            let region =
+                vk::BufferCopy::default().dst_offset(bytes.start as u64).size(bytes.len() as u64);
+            // SAFETY: the region lies within both buffers, and `stage` waits for the copy.
             unsafe { device.raw.cmd_copy_buffer(cmd, staging.raw(), buffer.raw(), &[region]) };
-            barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::EVERYTHING);
         })?;
         Ok(buffer)
     }
@@ -92,4 +91,26 @@ impl Buffer {
     pub fn bytes(&self) -> &[u8] {
         &self.memory.allocation.mapped_slice().expect("the buffer is mapped")[..self.size]
     }
+}
+
+/// Sends `data` through one small staging buffer, a whole number of `unit`s at a time, so that a
+/// large upload does not need its size twice over. `copy` records moving each range into place.
+pub(super) fn stage(
+    device: &Arc<Device>,
+    data: &[u8],
+    unit: usize,
+    copy: impl Fn(vk::CommandBuffer, &Buffer, Range<usize>),
+) -> Result<()> {
+    const STAGING_BYTES: usize = 4 << 20;
+    let size = STAGING_BYTES.next_multiple_of(unit).min(data.len());
+    let usage = vk::BufferUsageFlags::TRANSFER_SRC;
+    let mut staging = Buffer::new(device, "staging buffer", size, usage, MemoryLocation::CpuToGpu)?;
+    for (piece, start) in data.chunks(size).zip((0..).step_by(size)) {
+        staging.write(0, piece);
+        commands::run(device, |cmd| {
+            copy(cmd, &staging, start..start + piece.len());
+            barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::EVERYTHING);
+        })?;
+    }
+    Ok(())
 }

@@ -8,6 +8,7 @@ use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::Allocator;
 
 use super::adapter::{self, Adapter};
+use super::surface::Surface;
 use super::validation::ValidationLog;
 use super::{Instance, memory};
 
@@ -17,6 +18,8 @@ pub struct Device {
     pub raw: ash::Device,
     /// The physical device behind it.
     pub adapter: Adapter,
+    /// What the user should hear about the choice of it.
+    pub remarks: Vec<String>,
     /// Its parent.
     pub instance: Arc<Instance>,
     /// Vulkan lets one thread at a time use a queue.
@@ -29,15 +32,19 @@ pub struct Device {
 impl Device {
     /// Opens the best device, with no window.
     pub fn headless(log: Option<&ValidationLog>) -> Result<Arc<Self>> {
-        let instance = Instance::new(&[], log)?;
-        let adapters = Adapter::list(&instance, None)?;
-        Self::new(&instance, adapter::choose(&adapters, None)?, false)
+        Self::open(&Instance::new(&[], log)?, None, None)
     }
 
-    /// Opens `adapter`. A device that `presents` can have a swapchain.
-    pub fn new(instance: &Arc<Instance>, adapter: &Adapter, presents: bool) -> Result<Arc<Self>> {
+    /// Opens the device that `wanted` names, or the best. With a `surface` it can present there.
+    pub fn open(
+        instance: &Arc<Instance>,
+        surface: Option<&Surface>,
+        wanted: Option<&str>,
+    ) -> Result<Arc<Self>> {
+        let adapters = Adapter::list(instance, surface)?;
+        let adapter = adapter::choose(&adapters, wanted)?;
         let mut extensions = Vec::new();
-        if presents {
+        if surface.is_some() {
             extensions.push(khr::swapchain::NAME.as_ptr());
         }
         if adapter.portability_subset {
@@ -73,6 +80,7 @@ impl Device {
                 .then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
             raw,
             adapter: adapter.clone(),
+            remarks: adapter::remarks(&adapters, adapter),
             instance: instance.clone(),
             queue: Mutex::new(queue),
             allocator: Mutex::new(None),

@@ -24,33 +24,55 @@ pub struct Frame {
 }
 
 struct Slot {
-    commands: Commands,
+    /// The second is for a frame that is sent in two halves.
+    commands: [Commands; 2],
+    /// The number of its last submission.
+    submitted: u64,
     kept: Vec<Box<dyn Any>>,
+}
+
+impl Slot {
+    fn submit(
+        &mut self,
+        timeline: &mut Timeline,
+        frame: Frame,
+        present: Option<PresentSync>,
+    ) -> Result<()> {
+        let half = usize::from(frame.cmd != self.commands[0].raw());
+        self.submitted = timeline.submit(self.commands[half].end()?, present)?;
+        Ok(())
+    }
 }
 
 /// Paces frames with one timeline semaphore. Dropping it waits for those in flight.
 pub struct Frames {
     timeline: Timeline,
     slots: Vec<Slot>,
+    next_slot: usize,
     retiring: Vec<Box<dyn Any>>,
 }
 
 impl Frames {
     /// Makes the slots.
     pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let commands = || Commands::new(device, "frame commands");
         let slot =
-            |_| Ok(Slot { commands: Commands::new(device, "frame commands")?, kept: Vec::new() });
+            |_| Ok(Slot { commands: [commands()?, commands()?], submitted: 0, kept: Vec::new() });
         let slots = (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?;
-        Ok(Self { timeline: Timeline::new(device, "frame timeline")?, slots, retiring: Vec::new() })
+        Ok(Self {
+            timeline: Timeline::new(device, "frame timeline")?,
+            slots,
+            next_slot: 0,
+            retiring: Vec::new(),
+        })
     }
 
     /// Waits for the frame that last used the next slot, and starts recording. A frame that is
     /// never submitted does no harm.
     pub fn begin(&mut self) -> Result<Frame> {
-        let number = self.timeline.submitted() + 1;
-        self.timeline.wait(number.saturating_sub(FRAMES_IN_FLIGHT as u64))?;
-        let slot = self.next_slot();
-        Ok(Frame { cmd: self.slots[slot].commands.begin()?, slot })
+        let slot = &mut self.slots[self.next_slot];
+        self.timeline.wait(slot.submitted)?;
+        Ok(Frame { cmd: slot.commands[0].begin()?, slot: self.next_slot })
     }
 
     /// Holds `resource` until every frame that may use it, the next one too, has finished.
@@ -58,21 +80,26 @@ impl Frames {
         self.retiring.push(Box::new(resource));
     }
 
+    /// Submits what is recorded so far, which then need not wait for the swapchain's image, and
+    /// returns the rest of the frame. Once a frame at most.
+    pub fn submit_first_half(&mut self, frame: Frame) -> Result<Frame> {
+        let slot = &mut self.slots[frame.slot];
+        slot.submit(&mut self.timeline, frame, None)?;
+        Ok(Frame { cmd: slot.commands[1].begin()?, ..frame })
+    }
+
     /// Submits the frame without waiting for it.
     pub fn submit(&mut self, frame: Frame, present: Option<PresentSync>) -> Result<()> {
         let slot = &mut self.slots[frame.slot];
-        self.timeline.submit(slot.commands.end()?, present)?;
+        slot.submit(&mut self.timeline, frame, present)?;
         // `begin` waited for the frame that the slot's old resources were kept for.
         slot.kept = std::mem::take(&mut self.retiring);
+        self.next_slot = (frame.slot + 1) % FRAMES_IN_FLIGHT;
         Ok(())
     }
 
     /// Waits for all submitted frames.
     pub fn finish(&self) -> Result<()> {
         self.timeline.wait(self.timeline.submitted())
-    }
-
-    fn next_slot(&self) -> usize {
-        self.timeline.submitted() as usize % FRAMES_IN_FLIGHT
     }
 }

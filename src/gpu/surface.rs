@@ -29,24 +29,28 @@ impl Surface {
     ) -> Result<Self> {
         let extensions =
             ash_window::enumerate_required_extensions(window.display_handle()?.as_raw())?;
-        Self::new(Instance::new(extensions, log)?, window)
-    }
-
-    /// Makes a new surface for the same window, to replace one that was lost.
-    pub(super) fn replacement(&self) -> Result<Self> {
-        Self::new(self.instance.clone(), self.window.clone())
-    }
-
-    fn new(instance: Arc<Instance>, window: Arc<dyn Window>) -> Result<Self> {
-        let (display, handle) =
-            (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
-        // SAFETY: we hold the window, so its handles outlive the surface.
-        let raw = unsafe {
-            ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None)
-        }
-        .context("cannot draw to the window")?;
+        let instance = Instance::new(extensions, log)?;
         let functions = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        Ok(Self { raw, functions, window, instance })
+        let mut surface = Self { raw: vk::SurfaceKHR::null(), functions, window, instance };
+        surface.create()?;
+        Ok(surface)
+    }
+
+    /// Makes the surface, or makes it again after it was lost. A window has one at a time.
+    pub(super) fn create(&mut self) -> Result<()> {
+        self.destroy();
+        let (display, window) =
+            (self.window.display_handle()?.as_raw(), self.window.window_handle()?.as_raw());
+        let Instance { entry, raw, .. } = &*self.instance;
+        // SAFETY: we hold the window, so its handles outlive the surface.
+        self.raw = unsafe { ash_window::create_surface(entry, raw, display, window, None) }
+            .context("cannot draw to the window")?;
+        Ok(())
+    }
+
+    fn destroy(&mut self) {
+        // SAFETY: its swapchain is destroyed first, and destroying a null handle does nothing.
+        unsafe { self.functions.destroy_surface(std::mem::take(&mut self.raw), None) };
     }
 
     pub(super) fn is_supported(&self, adapter: vk::PhysicalDevice, queue_family: u32) -> bool {
@@ -95,8 +99,7 @@ impl Surface {
 
 impl Drop for Surface {
     fn drop(&mut self) {
-        // SAFETY: a swapchain drops its handle before its surface.
-        unsafe { self.functions.destroy_surface(self.raw, None) };
+        self.destroy();
     }
 }
 

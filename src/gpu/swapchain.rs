@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ash::{khr, vk};
 
 use super::frames::{FRAMES_IN_FLIGHT, Frame};
@@ -139,7 +139,12 @@ impl Swapchain {
     fn rebuild(&mut self, window: vk::Extent2D, vsync: bool) -> Result<()> {
         self.destroy();
         if self.health == Health::SurfaceLost {
-            self.surface = self.surface.replacement()?;
+            self.surface.create()?;
+            let adapter = &self.device.adapter;
+            ensure!(
+                self.surface.is_supported(adapter.raw, adapter.queue_family),
+                "the device can no longer present to the window"
+            );
         }
         self.health = Health::Stale;
         let info = self.surface.plan(self.device.adapter.raw, window, vsync)?;

@@ -8,7 +8,7 @@ use ash::vk;
 
 use super::descriptor::Resource;
 use super::image::{self, ImageRef};
-use super::{Access, Buffer, Device, Image, Owned, barrier, commands};
+use super::{Access, Buffer, Device, Image, Owned, barrier, buffer, commands};
 
 /// An image and its sampler.
 pub struct Texture {
@@ -34,15 +34,20 @@ impl Texture {
         let usage = Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let image =
             Image::new(device, name, &image::describe(format, extent, usage).mip_levels(levels))?;
-        let staging =
-            Buffer::mapped(device, "staging buffer", vk::BufferUsageFlags::TRANSFER_SRC, pixels)?;
         commands::run(device, |cmd| {
             barrier::images(
                 device,
                 cmd,
                 &[image.transition(Access::NOTHING, Access::COPY_DESTINATION)],
-            );
-            copy_from_buffer(device, cmd, &staging, &image, extent.into());
+            )
+        })?;
+        let row_bytes = 4 * extent.width as usize;
+        buffer::stage(device, pixels, row_bytes, |cmd, staging, bytes| {
+            let offset = vk::Offset2D { x: 0, y: (bytes.start / row_bytes) as i32 };
+            let extent = extent.height((bytes.len() / row_bytes) as u32);
+            copy_from_buffer(device, cmd, staging, &image, vk::Rect2D { offset, extent });
+        })?;
+        commands::run(device, |cmd| {
             for level in 0..levels {
                 let range = image::whole(format).base_mip_level(level).level_count(1);
                 let written = Access::COPY_DESTINATION.to(Access::COPY_SOURCE, image.raw, range);

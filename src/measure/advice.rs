@@ -27,7 +27,7 @@ const BUDGET: Budget = Budget::AtMost(Duration::from_millis(1500));
 /// The smallest picture worth a level of detail.
 const LEAST_HEIGHT: u32 = 12;
 /// No subdivision past this is tried: it could not be cheaper than lighting each pixel.
-const MOST_TRIANGLES: u64 = 2_000_000;
+pub const MOST_TRIANGLES: u64 = 2_000_000;
 
 /// The error over all views.
 #[derive(Clone, Copy, Debug, Serialize)]

@@ -17,7 +17,7 @@ use crate::gpu::queries::{Clock, Counter};
 use crate::render::Pass;
 use crate::scene::{Model, Stage, limits};
 
-/// Keeps a whole default run under 10 seconds.
+/// Keeps a whole run under 10 seconds, unless the scene is too heavy for five rounds in that time.
 pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(8));
 /// A run with no set time stops when every ratio is known this well.
 pub(super) const PRECISION: f64 = 0.005;

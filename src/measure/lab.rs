@@ -67,7 +67,11 @@ impl Lab {
 
     /// The bare picture of one model at one stage.
     pub fn snapshot(&self, model: &Model, stage: Stage) -> Result<RgbImage> {
-        let lab = self.with(Scene { stages: vec![stage], ..self.scene.clone() })?;
+        let lab = self.with(Scene {
+            stages: vec![stage],
+            look: Default::default(),
+            ..self.scene.clone()
+        })?;
         lab.pass(&lab.target()?, model, stage)?.snapshot()
     }
 
@@ -92,6 +96,8 @@ impl Lab {
 
     /// How every report begins. `words` are the command and its own flags.
     pub fn header(&self, words: &[&str]) -> Header {
+        // Only the window has ways to look; the commands that measure would refuse their flags.
+        let look = if words == ["view"] { self.scene.look } else { Default::default() };
         let (mesh, size) = (&self.assets.content.mesh, self.scene.cell_size());
         let any_both = mesh.parts.iter().any(|part| self.scene.faces_of(part) == Faces::Both);
         let device = self.device();
@@ -113,7 +119,7 @@ impl Lab {
             schema: 1,
             device: DeviceInfo::new(&device.adapter),
             scene: SceneInfo {
-                command: self.scene.command(words),
+                command: Scene { look, ..self.scene.clone() }.command(words),
                 triangles: self.triangles(),
                 vertices: mesh.positions.len() as u64,
                 faces: parse::name_of(

@@ -112,7 +112,7 @@ impl Axis {
                     };
                     std::iter::successors(Some(lab.triangles() as f64), next).collect()
                 } else {
-                    let last = (16.0 * covered as f64).clamp(3000.0, most);
+                    let last = (16.0 * covered as f64).clamp(3000.0, 0.99 * most);
                     (0..9)
                         .map(|step| (300.0 * (last / 300.0).powf(f64::from(step) / 8.0)).round())
                         .collect()
@@ -125,7 +125,8 @@ impl Axis {
             Self::Lights => vec![1.0, 2.0, 3.0, 4.0],
             Self::Layers => vec![1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0],
         };
-        values.into_iter().map(|value| self.step(value, &lab.scene)).collect()
+        // The user did not ask for these values, so one that is past a limit is just left out.
+        Ok(values.into_iter().flat_map(|value| self.step(value, &lab.scene)).collect())
     }
 }
 
@@ -176,6 +177,8 @@ pub struct Sweep {
     pub empty: Vec<f64>,
     /// Whether it was stopped early.
     pub interrupted: bool,
+    /// The error that stopped it early, if one did.
+    pub failure: Option<String>,
 }
 
 /// The error with which `proceed` stops a sweep and keeps its points.
@@ -223,15 +226,21 @@ pub fn run(
         crossovers: Vec::new(),
         empty: Vec::new(),
         interrupted: false,
+        failure: None,
     };
     let count = steps.len() as f64;
     for (done, Step { value, scene }) in steps.into_iter().enumerate() {
-        let lab = lab.with(scene)?;
-        match bench::run(&lab, budget, &|share| proceed((done as f64 + share) / count)) {
-            Ok(bench) => sweep.points.push(Point { value, triangles: lab.triangles(), bench }),
+        let point = lab.with(scene).and_then(|lab| {
+            let bench = bench::run(&lab, budget, &|share| proceed((done as f64 + share) / count))?;
+            Ok(Point { value, triangles: lab.triangles(), bench })
+        });
+        match point {
+            Ok(point) => sweep.points.push(point),
             Err(error) if error.is::<NothingCovered>() => sweep.empty.push(value),
-            Err(error) if error.is::<Interrupted>() && !sweep.points.is_empty() => {
-                sweep.interrupted = true;
+            Err(error) if !sweep.points.is_empty() => {
+                sweep.interrupted = error.is::<Interrupted>();
+                sweep.failure = (!sweep.interrupted)
+                    .then(|| format!("the sweep stopped at {value} {}: {error:#}", over.unit()));
                 break;
             }
             Err(error) => return Err(error),

@@ -15,7 +15,7 @@ use crate::gpu::image::{self, ImageRef};
 use crate::gpu::{Access, Device, Frames, Image, barrier, commands};
 use crate::render::target::color_format;
 use crate::render::{Assets, Pipelines};
-use crate::scene::{Color, ColorSpace, Compare, Scene};
+use crate::scene::{Color, ColorSpace, Scene};
 
 /// Records filling a canvas that was last used as `from`, and leaves it ready for [`copy`].
 pub fn clear(device: &Device, cmd: vk::CommandBuffer, canvas: &ImageRef, from: Access) {
@@ -87,18 +87,22 @@ pub fn offscreen(
     canvas.download(Access::COLOR_ATTACHMENT)
 }
 
-/// The picture of `scene`: bare for one cell, and otherwise a labelled grid, which fits 1280×720
-/// unless the scene has a size.
-pub fn render(pipelines: &Arc<Pipelines>, assets: &Arc<Assets>, scene: &Scene) -> Result<RgbImage> {
-    let device = pipelines.device();
-    let mut layout = Layout::new(scene, 1.0);
-    let bare = layout.count == UVec2::ONE && scene.look.compare == Compare::Grid;
-    if !bare && scene.size.is_none() {
-        layout.cell = layout.fitted(UVec2::ZERO, uvec2(1280, 720)).cell;
+/// Where the cells of [`render`] go. A grid fits 1280×720 unless the scene has a size.
+pub fn layout_of(scene: &Scene) -> Layout {
+    let layout = Layout::new(scene, 1.0);
+    if layout.is_bare() || scene.size.is_some() {
+        return layout;
     }
+    Layout { cell: layout.fitted(UVec2::ZERO, uvec2(1280, 720)).cell, ..layout }
+}
+
+/// The picture of `scene`: bare for one cell, and otherwise a labelled grid.
+pub fn render(pipelines: &Arc<Pipelines>, assets: &Arc<Assets>, scene: &Scene) -> Result<RgbImage> {
+    let (device, layout) = (pipelines.device(), layout_of(scene));
+    layout.check()?;
     let scene = &Scene { size: Some(layout.cell), ..scene.clone() };
     let mut picture = Picture::new(pipelines, assets, scene, false)?;
-    if bare {
+    if layout.is_bare() {
         commands::run(device, |cmd| picture.record(Frame { cmd, slot: 0 }, scene))?;
         return picture.cells[0].pass.target.color.download(Access::COPY_SOURCE);
     }

@@ -101,7 +101,7 @@ impl Picture {
                 .as_chunks()
                 .0
                 .iter()
-                .map(|&pair| Difference::new(device, pair))
+                .map(|&pair| Difference::new(pipelines, pair))
                 .collect::<Result<_>>()?,
             _ => Vec::new(),
         };

@@ -1,8 +1,9 @@
 //! Where the cells and labels of a picture go, in pixels.
 
+use anyhow::{Result, ensure};
 use glam::{UVec2, uvec2};
 
-use crate::scene::{Compare, Scene};
+use crate::scene::{Compare, Look, Scene, limits};
 
 /// The room for labels, in points.
 const MARGIN: f32 = 12.0;
@@ -23,36 +24,59 @@ pub struct Layout {
     pub scale: f32,
     /// The top left of the whole picture.
     pub origin: UVec2,
-    /// Whether there is room for a caption below.
-    pub captioned: bool,
+    /// How the scene is presented.
+    pub look: Look,
 }
 
 impl Layout {
     /// The layout of `scene`, with cells of its own size.
     pub fn new(scene: &Scene, scale: f32) -> Self {
-        let captioned = scene.look.mistake.is_some();
         let columns = match scene.look.compare {
-            Compare::Grid if captioned => 2,
+            Compare::Grid if scene.look.mistake.is_some() => 2,
             Compare::Grid => scene.stages.len() as u32,
             Compare::Wipe => 1,
             Compare::Difference => 3,
         };
         let count = uvec2(columns, scene.models.len() as u32);
-        Self { count, cell: scene.cell_size(), scale, origin: UVec2::ZERO, captioned }
+        Self { count, cell: scene.cell_size(), scale, origin: UVec2::ZERO, look: scene.look }
     }
 
     /// The same grid, as large as fits an area and centred in it. Cells are at least square, so
     /// that a mesh that fits their height fits their width.
     pub fn fitted(self, corner: UVec2, area: UVec2) -> Self {
-        let labels = Self { cell: UVec2::ZERO, ..self }.size();
-        let room = (area.saturating_sub(labels) / self.count).max(UVec2::ONE);
+        let room = self.filled(corner, area).cell;
         let fitted = Self { cell: room.min(uvec2(room.y * 7 / 4, room.x)), ..self };
         Self { origin: corner + area.saturating_sub(fitted.size()) / 2, ..fitted }
     }
 
+    /// The same grid over all of an area, whatever shape that gives the cells.
+    pub fn filled(self, corner: UVec2, area: UVec2) -> Self {
+        let labels = Self { cell: UVec2::ZERO, ..self }.size();
+        Self {
+            cell: (area.saturating_sub(labels) / self.count).max(UVec2::ONE),
+            origin: corner,
+            ..self
+        }
+    }
+
+    /// Whether a PNG of it is one cell with no label or border.
+    pub fn is_bare(&self) -> bool {
+        self.count == UVec2::ONE && self.look.compare == Compare::Grid
+    }
+
+    /// Refuses a picture that is too large as a whole.
+    pub fn check(&self) -> Result<()> {
+        let UVec2 { x, y } = self.size();
+        ensure!(
+            self.is_bare() || x.max(y) <= limits::MAX_SIDE,
+            "the whole picture would be {x}x{y}, past the limit of 16,384 pixels a side: choose a smaller --size"
+        );
+        Ok(())
+    }
+
     /// The size of the whole picture.
     pub fn size(&self) -> UVec2 {
-        let below = if self.captioned { CAPTION } else { 0.0 };
+        let below = if self.look.mistake.is_some() { CAPTION } else { 0.0 };
         self.corner(self.count - 1) - self.origin + self.cell + self.pixels(MARGIN, MARGIN + below)
     }
 

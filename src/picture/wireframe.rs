@@ -8,13 +8,15 @@ use ash::vk::{self, ImageUsageFlags as Usage};
 use crate::gpu::frames::Frame;
 use crate::gpu::image::{self, DEPTH_FORMAT};
 use crate::gpu::pipeline::{self, Graphics};
-use crate::gpu::{Access, Image, Owned, barrier, rendering};
+use crate::gpu::{Access, Image, barrier, rendering};
 use crate::render::geometry::Geometry;
-use crate::render::{Assets, Pass, Pipelines, Target, spirv};
+use crate::render::variant::Variant;
+use crate::render::{Assets, Pass, Pipeline, Pipelines, Target};
+use crate::scene::Model;
 
 pub struct Wireframe {
     /// For each format: invisible faces that hide the far side, then the edges.
-    pipelines: HashMap<vk::Format, [Owned<vk::Pipeline>; 2]>,
+    pipelines: HashMap<vk::Format, [Pipeline; 2]>,
     /// The timed pass does not store its depth, and must not have to for our sake.
     depth: Image,
 }
@@ -28,25 +30,20 @@ impl Wireframe {
         );
         let mut pipelines = HashMap::new();
         for format in targets.iter().map(|target| target.color.format) {
-            if pipelines.contains_key(&format) {
-                continue;
-            }
             let both = Graphics {
-                vertex: spirv::embedded("unlit.vert")?,
-                fragment: spirv::embedded("lab/wireframe.frag")?,
                 inputs: &Geometry::inputs(Default::default(), false),
                 colors: &[format],
                 depth: Some(DEPTH_FORMAT),
                 blend: true,
                 ..Default::default()
             };
-            let faces = Graphics { constants: &[vk::FALSE], depth_bias: 1.5, ..both };
+            let faces = Graphics { depth_bias: 1.5, ..both };
             let edges = Graphics { polygon_mode: vk::PolygonMode::LINE, ..both };
-            let layout = &shared.mesh_layout;
-            pipelines.insert(
-                format,
-                [faces.build(layout, "wireframe faces")?, edges.build(layout, "wireframe edges")?],
-            );
+            let get = |visible: u32, state: Graphics| {
+                let shaders = ["unlit.vert", "lab/wireframe.frag"].map(Variant::plain);
+                shared.get(&shared.mesh_layout, &Model::unlit(), shaders, [visible, 0, 0], state)
+            };
+            pipelines.insert(format, [get(vk::FALSE, faces)?, get(vk::TRUE, edges)?]);
         }
         let info =
             image::describe(DEPTH_FORMAT, targets[0].color.extent, Usage::DEPTH_STENCIL_ATTACHMENT);

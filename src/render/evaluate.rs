@@ -55,11 +55,7 @@ impl Evaluator {
         pairs: &[Pair],
     ) -> Result<Vec<[Vec3; 2]>> {
         let (device, content) = (self.pipeline.device(), &assets.content);
-        let material = Material::new(
-            scene,
-            &content.surface_of(&content.mesh.parts[0], scene, &self.model)?,
-            0,
-        );
+        let material = Material::new(scene, &content.first_surface(scene, &self.model)?, 0);
         let material = Buffer::mapped(device, "material", Usage::UNIFORM_BUFFER, &[material])?;
         let padded: Vec<[Vec4; 2]> =
             pairs.iter().map(|pair| pair.map(|vector| vector.extend(0.0))).collect();

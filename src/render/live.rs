@@ -25,8 +25,11 @@ pub fn compile(variant: &Variant, model: &Model) -> Result<Vec<u8>> {
     let texts: Vec<String> = SOURCES.iter().map(|(_, text)| patched(text)).collect();
     let sources: Vec<Source> =
         SOURCES.iter().zip(&texts).map(|((path, _), text)| Source { path, text }).collect();
+    // The variant's macros are ours, and must not get in the way of the model's names.
+    let forget: String = variant.defines.iter().map(|name| format!("#undef {name}\n")).collect();
     // A fixed name, since a path may hold characters that the compiler's messages would mangle.
-    let code = Source { path: "model", text: &patched(&model.code()) };
+    let code =
+        Source { path: "model", text: &format!("{forget}#line 1\n{}", patched(&model.code())) };
     let compiler = COMPILER.as_ref().map_err(|error| anyhow!("cannot start shaderc: {error}"))?;
     compiler
         .compile(&sources, variant, Some(code))
@@ -56,10 +59,7 @@ fn explain(errors: &str, model: &Model) -> String {
     }
 }
 
-/// Pays the compiler's start-up on another thread, so that the first edit is as quick as the rest.
+/// Pays the compiler's start-up now, so that the first edit is as quick as the rest.
 pub fn warm_up() {
-    std::thread::spawn(|| {
-        let model = Model { built_in: false, ..Model::built_in().remove(0) };
-        let _ = compile(&super::variant::probe(), &model);
-    });
+    let _ = compile(&super::variant::probe(), &Model::built_in()[0]);
 }

@@ -16,4 +16,9 @@ pub mod target;
 pub mod uniforms;
 pub mod variant;
 
-pub use self::{assets::Assets, pass::Pass, pipelines::Pipelines, target::Target};
+pub use self::{
+    assets::Assets,
+    pass::Pass,
+    pipelines::{Pipeline, Pipelines},
+    target::Target,
+};

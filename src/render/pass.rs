@@ -1,6 +1,7 @@
 //! One model at one stage, drawn into a target. The window, the PNG and the benchmark all
 //! record this, so what is timed is what is shown.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -62,11 +63,11 @@ impl Pass {
         let size = UNIFORM_STRIDE * (FRAMES_IN_FLIGHT + content.mesh.parts.len());
         let mut uniforms =
             Buffer::new(device, "uniforms", size, Usage::UNIFORM_BUFFER, MemoryLocation::CpuToGpu)?;
-        let mut materials = Vec::new();
+        let (defaults, mut materials) = (model.defaults()?, Vec::new());
         for (index, part) in content.mesh.parts.iter().enumerate() {
             materials.push(Material::new(
                 scene,
-                &content.surface_of(part, scene, model)?,
+                &content.surface_of(part, scene, &defaults),
                 index as u32,
             ));
             uniforms.write(UNIFORM_STRIDE * (FRAMES_IN_FLIGHT + index), &materials[index..]);
@@ -80,6 +81,7 @@ impl Pass {
             .map(|slot| vec![block(slot, size_of::<View>()), ramp.clone()])
             .collect();
         let (mut parts, mut part_resources) = (Vec::new(), Vec::new());
+        let mut by_features = HashMap::new();
         for (index, part) in content.mesh.parts.iter().enumerate() {
             let texture = content.texture_of(part);
             let features = Features {
@@ -88,10 +90,14 @@ impl Pass {
                 both_faces: scene.faces_of(part) == Faces::Both,
                 point_lights: scene.lights_of(LightKind::Point).count() > 0,
             };
-            parts.push((
-                pipelines.for_part(scene, model, stage, features, target)?,
-                part.indices.clone(),
-            ));
+            // Thousands of parts still share a few pipelines.
+            let pipeline = match by_features.entry(features) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(pipelines.for_part(scene, model, stage, features, target)?)
+                }
+            };
+            parts.push((pipeline.clone(), part.indices.clone()));
             // A binding that no shader reads may be left empty, but Mesa 22 crashes on one.
             let texture = assets.texture(texture.unwrap_or(&content.ramp), scene.color_space)?;
             part_resources

@@ -40,6 +40,10 @@ pub struct Pipelines {
     pub(super) gbuffer_set: SetLayout,
     /// For pipelines that draw a mesh.
     pub mesh_layout: Owned<vk::PipelineLayout>,
+    /// Set 0 when comparing two pictures.
+    pub pair_set: SetLayout,
+    /// For pipelines that compare two pictures.
+    pub pair_layout: Owned<vk::PipelineLayout>,
     pub(super) gbuffer_layout: Owned<vk::PipelineLayout>,
     cache: Mutex<HashMap<Key, Pipeline>>,
     needs: Mutex<HashMap<Model, Needs>>,
@@ -54,6 +58,7 @@ impl Pipelines {
         let part_set = set("part", &[Type::UNIFORM_BUFFER, image])?;
         let gbuffer_set =
             set("G-buffer", &[image, image, image, Type::STORAGE_BUFFER, Type::UNIFORM_BUFFER])?;
+        let pair_set = set("two pictures", &[image, image])?;
         let lights = size_of::<uniforms::Lights>();
         Ok(Arc::new(Self {
             mesh_layout: pipeline::layout(device, "mesh", &[&view_set, &part_set], lights)?,
@@ -63,6 +68,8 @@ impl Pipelines {
                 &[&view_set, &gbuffer_set],
                 lights,
             )?,
+            pair_layout: pipeline::layout(device, "two pictures", &[&pair_set], 0)?,
+            pair_set,
             view_set,
             part_set,
             gbuffer_set,
@@ -139,7 +146,9 @@ impl Pipelines {
         self.get(&self.gbuffer_layout, model, shaders, constants(scene, one_material), state)
     }
 
-    fn get(
+    /// The pipeline of these shaders, built if it is new. The shaders, the constants, the culling,
+    /// the first colour format and the samples must settle all the rest of `state`.
+    pub fn get(
         &self,
         layout: &Owned<vk::PipelineLayout>,
         model: &Model,

@@ -37,7 +37,7 @@ impl Variant {
 }
 
 /// What a scene asks of the shaders for one part of its mesh.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Features {
     /// It has a colour texture.
     pub textured: bool,

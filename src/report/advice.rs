@@ -2,8 +2,9 @@
 
 use super::text::{self, Report, or_none};
 use crate::measure::Header;
-use crate::measure::advice::{Advice, PEAK_FACTOR};
+use crate::measure::advice::{Advice, MOST_TRIANGLES, PEAK_FACTOR};
 use crate::measure::statistics::Interval;
+use crate::picture::labels::count;
 
 fn percent(share: Interval) -> String {
     let [estimate, low, high] = [share.estimate, share.low, share.high].map(|share| 100.0 * share);
@@ -81,7 +82,7 @@ pub fn report(header: &Header, advice: &Advice) -> Report {
                 if fine.subdivisions == 1 { "" } else { "s" },
                 or_none(fine.ratio, text::ratio),
             ),
-            None => "No subdivision up to 2 million triangles makes it good enough at full size.".into(),
+            None => format!("No subdivision up to {} triangles makes it good enough at full size.", count(MOST_TRIANGLES)),
         });
     }
     report.notes.push(format!("The worst view: {}", advice.worst_view));

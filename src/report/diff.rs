@@ -28,10 +28,15 @@ pub fn report(header: &Header, model: &str, diff: &Diff) -> Report {
     report
 }
 
+/// Where the three cells of [`picture`] go.
+pub fn layout_of(scene: &Scene) -> Layout {
+    let look = Look { compare: Compare::Difference, ..Default::default() };
+    Layout::new(&Scene { look, ..scene.clone() }, 1.0)
+}
+
 /// Per vertex, per pixel and a heat map of the error with its legend, side by side.
 pub fn picture(lab: &Lab, diff: &Diff) -> Result<RgbImage> {
-    let look = Look { compare: Compare::Difference, ..Default::default() };
-    let layout = Layout::new(&Scene { look, ..lab.scene.clone() }, 1.0);
+    let layout = layout_of(&lab.scene);
     let palette = nv_flip::magma_lut().to_vec();
     let heat =
         |error: f32| palette.as_chunks::<3>().0[(error.clamp(0.0, 1.0) * 255.0).round() as usize];

@@ -9,6 +9,7 @@ use glam::{Vec2, Vec3};
 use super::color::encode_srgb;
 use super::material::Surface;
 use super::mesh::{Mesh, Part};
+use super::model::Defaults;
 use super::subdivide::subdivide;
 use super::texture::{Texture, Wrap};
 use super::{Color, ColorSpace, MeshSource, Model, Scene, TextureSource, limits, order};
@@ -97,13 +98,13 @@ impl Content {
     }
 
     /// The material of `part`: the scene's flags first, then the mesh file, then the model.
-    pub fn surface_of(&self, part: &Part, scene: &Scene, model: &Model) -> Result<Surface> {
-        let (file, defaults) = (&part.material, model.defaults()?);
+    pub fn surface_of(&self, part: &Part, scene: &Scene, defaults: &Defaults) -> Surface {
+        let file = &part.material;
         let color = |flag: Option<Color>, file: Option<Vec3>, otherwise: Color| {
             flag.or(file.map(Color::Linear)).unwrap_or(otherwise).in_space(scene.color_space)
         };
         let has_colors = part.colored || self.texture_of(part).is_some();
-        Ok(Surface {
+        Surface {
             tint: color(
                 scene.albedo,
                 file.albedo,
@@ -114,7 +115,12 @@ impl Content {
             shininess: scene.shininess.or(file.shininess).unwrap_or(defaults.shininess),
             roughness: scene.roughness.or(file.roughness).unwrap_or(defaults.roughness),
             custom: scene.custom.unwrap_or(defaults.custom),
-        })
+        }
+    }
+
+    /// The material of the first part, which stands for the mesh where only one can be shown.
+    pub fn first_surface(&self, scene: &Scene, model: &Model) -> Result<Surface> {
+        Ok(self.surface_of(&self.mesh.parts[0], scene, &model.defaults()?))
     }
 }
 

@@ -6,8 +6,8 @@ use glam::Vec3;
 
 use super::texture::Texture;
 
-/// What one source (the flags, a mesh file, a lighting model) says about a surface.
-/// `None` leaves the value to the next source. Colours are linear.
+/// What a mesh file says about a surface. `None` leaves the value to the lighting model.
+/// Colours are linear.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Material {
     /// The tint that multiplies the texture and the vertex colour.

@@ -10,6 +10,13 @@ use super::{Color, parse};
 /// The name and text of each file in `shaders/models/`.
 static BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/models.rs"));
 
+/// Models of the kind that users write, compiled at run time as theirs are.
+static EXAMPLES: [(&str, &str); 3] = [
+    ("gooch", include_str!("../../examples/models/gooch.glsl")),
+    ("oren-nayar", include_str!("../../examples/models/oren-nayar.glsl")),
+    ("rim", include_str!("../../examples/models/rim.glsl")),
+];
+
 const UNLIT: &str = "unlit";
 
 /// What to show an author whose `shade` is missing or misdeclared.
@@ -65,10 +72,11 @@ impl Model {
         Self { name: name.into(), source: source.into(), built_in: false, patches: Vec::new() }
     }
 
-    /// The built-in model with this name or alias.
+    /// The built-in or example model with this name or alias.
     pub fn named(name: &str) -> Result<Self> {
         let mut models = Self::built_in();
         models.push(Self::unlit());
+        models.extend(EXAMPLES.map(|(name, source)| Self::from_source(name, source)));
         let wanted = name.trim().to_lowercase();
         let found =
             models.iter().find(|model| model.name == wanted || model.tag("alias") == Some(&wanted));

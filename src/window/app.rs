@@ -11,6 +11,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::controls::Controls;
+use super::job::Job;
 use super::screen::{Screen, Showing};
 use super::workbench::Workbench;
 use super::{Options, Wake};
@@ -47,6 +48,9 @@ pub struct App {
     opened: Instant,
     first_frame: Option<Instant>,
     frames: u64,
+    most_frames: Option<u64>,
+    warm_up: Option<Job<()>>,
+    wake: Wake,
 }
 
 impl App {
@@ -89,6 +93,9 @@ impl App {
             opened,
             first_frame: None,
             frames: 0,
+            most_frames: options.frames,
+            warm_up: None,
+            wake: wake.clone(),
         })
     }
 
@@ -110,8 +117,8 @@ impl App {
         self.window.request_redraw();
     }
 
-    pub fn is_done(&self, most_frames: Option<u64>) -> bool {
-        self.controls.quit || most_frames.is_some_and(|most| self.frames >= most)
+    pub fn is_done(&self) -> bool {
+        self.controls.quit || self.most_frames.is_some_and(|most| self.frames >= most)
     }
 
     fn draw(&mut self) -> Result<()> {
@@ -148,9 +155,11 @@ impl App {
         if drawn && self.first_frame.is_none() {
             self.screen.frames.finish()?;
             self.first_frame = Some(Instant::now());
-            live::warm_up();
+            self.warm_up = Some(Job::start(&self.wake, live::warm_up));
         }
         self.frames += u64::from(drawn);
+        // A window that is counting its frames must reach the end, even when paused.
+        let delay = if self.most_frames.is_some() { Duration::ZERO } else { delay };
         self.next_frame = Instant::now().checked_add(delay);
         Ok(())
     }

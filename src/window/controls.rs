@@ -9,7 +9,7 @@ use super::{Options, keys, lessons, panel, tour, viewport};
 use crate::gpu::Frames;
 use crate::picture::theme::{ALARM, INK};
 use crate::picture::{Layout, labels};
-use crate::scene::Scene;
+use crate::scene::{Compare, Model, Scene};
 
 const PANEL_WIDTH: f32 = 304.0;
 const TOUR_WIDTH: f32 = 500.0;
@@ -31,6 +31,12 @@ pub struct Controls {
     pub layout: Layout,
     /// The user's own scene, while the tour shows others.
     before_tour: Option<Scene>,
+    /// The same, while a mistake is shown.
+    pub before_mistake: Option<Scene>,
+    /// The rows that make way for a wipe.
+    shelved_models: Vec<Model>,
+    /// Whether the user chose a size of cell, and with it any shape.
+    any_shape: bool,
 }
 
 impl Controls {
@@ -46,6 +52,9 @@ impl Controls {
             plots: Plots::default(),
             layout: Layout::new(&options.scene, 1.0),
             before_tour: None,
+            before_mistake: None,
+            shelved_models: Vec::new(),
+            any_shape: options.scene.size.is_some(),
         }
     }
 
@@ -57,6 +66,7 @@ impl Controls {
 
     /// Opens a step of the tour, or leaves the tour.
     pub fn go_to(&mut self, lesson: Option<usize>, workbench: &mut Workbench) {
+        workbench.notice = None;
         if let Some(lesson) = lesson {
             let own = std::mem::replace(&mut workbench.wanted, lessons::scene(lesson));
             if self.lesson.is_none() {
@@ -64,8 +74,26 @@ impl Controls {
             }
         } else if let Some(own) = self.before_tour.take() {
             workbench.wanted = own;
+            workbench.reload_models();
         }
-        (self.lesson, self.show_panel, workbench.notice) = (lesson, true, None);
+        (self.lesson, self.show_panel) = (lesson, true);
+    }
+
+    /// Changes the comparison, and gives it the two stages that it needs.
+    pub fn set_compare(&mut self, scene: &mut Scene, compare: Compare) {
+        if compare != Compare::Grid && scene.stages.len() < 2 {
+            scene.stages = Scene::default().stages;
+        }
+        let shelved = std::mem::take(&mut self.shelved_models).into_iter();
+        let back: Vec<Model> = shelved
+            .filter(|model| scene.look.compare == Compare::Wipe && !scene.models.contains(model))
+            .collect();
+        scene.models.splice(..0, back);
+        // A wipe is for looking closely at one mesh.
+        if compare == Compare::Wipe {
+            self.shelved_models = scene.models.drain(..scene.models.len() - 1).collect();
+        }
+        scene.look.compare = compare;
     }
 
     /// Runs the interface for one frame, and returns where the cells go.
@@ -98,13 +126,13 @@ impl Controls {
         CentralPanel::no_frame().show(ui, |ui| {
             let (area, scale) = (ui.max_rect(), ui.pixels_per_point());
             let pixels = |points: egui::Vec2| (vec2(points.x, points.y) * scale).round().as_uvec2();
+            let place = if self.any_shape { Layout::filled } else { Layout::fitted };
             let fit = |scene: &Scene| {
-                Layout::new(scene, scale).fitted(pixels(area.min.to_vec2()), pixels(area.size()))
+                place(Layout::new(scene, scale), pixels(area.min.to_vec2()), pixels(area.size()))
             };
             let pointer =
                 viewport::handle(ui, &self.layout, &mut workbench.wanted, &mut self.paused);
-            workbench.wanted.size = Some(fit(&workbench.wanted).cell);
-            workbench.update(frames);
+            workbench.update(frames, fit(&workbench.wanted).cell);
             self.layout =
                 Layout { cell: workbench.lab.scene.cell_size(), ..fit(&workbench.lab.scene) };
 

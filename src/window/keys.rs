@@ -58,7 +58,7 @@ pub fn handle(context: &Context, controls: &mut Controls, workbench: &mut Workbe
             }
             Key::ArrowUp | Key::Plus | Key::Equals => refine(scene, true),
             Key::ArrowDown | Key::Minus => refine(scene, false),
-            Key::V => set_compare(scene, next(&Compare::NAMED, scene.look.compare)),
+            Key::V => controls.set_compare(scene, next(&Compare::NAMED, scene.look.compare)),
             Key::L => scene.look.term = next(&Term::NAMED, scene.look.term),
             Key::W => scene.look.wireframe ^= true,
             Key::T => {
@@ -98,23 +98,11 @@ pub fn set_shape(scene: &mut Scene, shape: Shape) {
     (scene.mesh, scene.triangles, scene.subdivide) = (MeshSource::Shape(shape), None, 0);
 }
 
-/// Changes the comparison, and gives it the two stages that it needs.
-pub fn set_compare(scene: &mut Scene, compare: Compare) {
-    scene.look.compare = compare;
-    if compare != Compare::Grid && scene.stages.len() < 2 {
-        scene.stages = Scene::default().stages;
-    }
-    // A wipe is for looking closely at one mesh.
-    if compare == Compare::Wipe {
-        scene.models.drain(..scene.models.len() - 1);
-    }
-}
-
 fn refine(scene: &mut Scene, more: bool) {
     match scene.mesh {
         MeshSource::Shape(shape) => {
             let now = scene.triangles.unwrap_or(shape.default_triangles());
-            scene.triangles = Some(if more { now * 2 } else { (now / 2).max(2) });
+            scene.triangles = Some(if more { now.saturating_mul(2) } else { (now / 2).max(2) });
         }
         MeshSource::File(_) => {
             scene.subdivide =

@@ -133,10 +133,8 @@ pub static LESSONS: [Lesson; 11] = [
         text: "A model is one function in one file, and runs at every stage. This one adds a rim of light.",
         look_for: "Run \"shadelab model lambert > my.glsl\" and drop the file here. Each save shows at once.",
         extra: Extra::Nothing,
-        models: &[],
+        models: &["rim"],
         set_up: |scene| {
-            let source = include_str!("../../examples/models/rim.glsl");
-            scene.models = vec![Model::from_source("examples/models/rim.glsl", source)];
             (scene.mesh, scene.albedo) =
                 (MeshSource::Shape(Shape::Knot), Some(Color::Srgb([0x30, 0x68, 0xb0])));
             scene.triangles = Some(3000);

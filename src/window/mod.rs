@@ -99,7 +99,7 @@ impl ApplicationHandler for Handler {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else { return };
         match app.handle(&event) {
-            Ok(()) if app.is_done(self.options.frames) => event_loop.exit(),
+            Ok(()) if app.is_done() => event_loop.exit(),
             Ok(()) => {}
             Err(error) => self.fail(event_loop, error),
         }

@@ -42,9 +42,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, workbench: &mut Workbench) {
     }
 
     let (content, model) = (&workbench.lab.assets.content, workbench.lab.scene.models.last());
-    let surface = model.and_then(|model| {
-        content.surface_of(&content.mesh.parts[0], &workbench.lab.scene, model).ok()
-    });
+    let surface = model.and_then(|model| content.first_surface(&workbench.lab.scene, model).ok());
     let scene = &mut workbench.wanted;
     ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -55,13 +53,15 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, workbench: &mut Workbench) {
         };
         section("Models and stages", true, &mut |ui| models(ui, scene));
         section("Mesh", true, &mut |ui| mesh(ui, scene));
-        section("View", true, &mut |ui| view(ui, scene));
+        section("View", true, &mut |ui| view(ui, scene, controls));
         section("Material", false, &mut |ui| {
             surface.iter().for_each(|surface| material(ui, scene, surface))
         });
         section("Texture and ramp", false, &mut |ui| images(ui, scene));
         section("Lights", false, &mut |ui| lights(ui, scene));
-        section("Classic mistakes", false, &mut |ui| mistakes(ui, scene));
+        section("Classic mistakes", false, &mut |ui| {
+            mistakes(ui, scene, &mut controls.before_mistake)
+        });
         section("Camera and transform", false, &mut |ui| placement(ui, scene));
         section("Rendering", false, &mut |ui| rendering(ui, scene, &mut controls.vsync));
     });
@@ -133,10 +133,10 @@ fn mesh(ui: &mut Ui, scene: &mut Scene) {
         slider(ui, "Subdivide", scene.subdivide, 0..=6, false).unwrap_or(scene.subdivide);
 }
 
-fn view(ui: &mut Ui, scene: &mut Scene) {
+fn view(ui: &mut Ui, scene: &mut Scene, controls: &mut Controls) {
     ui.horizontal(|ui| {
         if let Some(compare) = choice(ui, &Compare::NAMED, Some(scene.look.compare)) {
-            keys::set_compare(scene, compare);
+            controls.set_compare(scene, compare);
         }
         scene.look.wireframe ^= chip(ui, scene.look.wireframe, "wireframe");
     });
@@ -219,11 +219,20 @@ fn lights(ui: &mut Ui, scene: &mut Scene) {
     }
 }
 
-fn mistakes(ui: &mut Ui, scene: &mut Scene) {
+/// Each switch brings the scene that shows its mistake best, and gives the user's own back after.
+fn mistakes(ui: &mut Ui, scene: &mut Scene, own: &mut Option<Scene>) {
     for (mistake, _) in Mistake::NAMED {
         let on = scene.look.mistake == Some(mistake);
         if chip(ui, on, mistake.explanation()[0]) {
-            *scene = if on { Scene::default() } else { lessons::mistake_scene(mistake) };
+            if scene.look.mistake.is_none() {
+                *own = Some(scene.clone());
+            }
+            scene.look.mistake = None;
+            *scene = if on {
+                own.take().unwrap_or(scene.clone())
+            } else {
+                lessons::mistake_scene(mistake)
+            };
         }
     }
 }

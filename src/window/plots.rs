@@ -120,7 +120,7 @@ impl Plots {
     fn refresh(&mut self, lab: &Lab) -> Result<()> {
         let Lab { scene, assets, .. } = lab;
         let model = &scene.models[scene.models.len() - 1];
-        let surface = assets.content.surface_of(&assets.content.mesh.parts[0], scene, model)?;
+        let surface = assets.content.first_surface(scene, model)?;
         let subject = (model.clone(), surface, scene.ramp.clone(), scene.color_space);
         if self.lobes.as_ref().is_none_or(|(old, _)| *old != subject) {
             let evaluator = match &mut self.evaluator {

@@ -7,7 +7,6 @@ use ash::vk;
 use winit::window::Window;
 
 use super::Options;
-use crate::gpu::adapter::{self, Adapter};
 use crate::gpu::surface::Surface;
 use crate::gpu::swapchain::Swapchain;
 use crate::gpu::{Access, Device, Frames, barrier, image};
@@ -35,12 +34,8 @@ pub struct Screen {
 impl Screen {
     pub fn new(window: Arc<Window>, options: &Options) -> Result<Self> {
         let surface = Surface::open(window, options.log.as_ref())?;
-        let adapters = Adapter::list(&surface.instance, Some(&surface))?;
-        let adapter = adapter::choose(&adapters, options.device.as_deref())?;
-        adapter::remarks(&adapters, adapter)
-            .iter()
-            .for_each(|line| (options.tell)(&format!("note: {line}")));
-        let device = Device::new(&surface.instance, adapter, true)?;
+        let device = Device::open(&surface.instance, Some(&surface), options.device.as_deref())?;
+        device.remarks.iter().for_each(|line| (options.tell)(&format!("note: {line}")));
         let swapchain = Swapchain::new(&device, surface)?;
         let format = swapchain.format()?;
         let (frames, overlay) = (Frames::new(&device)?, Overlay::new(&device, format)?);
@@ -68,8 +63,10 @@ impl Screen {
         // 3. Read the input as late as we can, so that the frame is fresh.
         let Showing { picture, scene, layout, drawing } = update(&mut self.frames);
 
-        // 4. Draw the cells, each timed, into targets of their own.
+        // 4. Draw the cells, each timed, into targets of their own. They are sent ahead, so that
+        //    no wait for the screen can fall between their timestamps.
         picture.record(frame, &scene);
+        let frame = self.frames.submit_first_half(frame)?;
 
         // 5. Copy them onto the window's image, and draw the text and the panel on top.
         self.overlay.update_textures(&mut self.frames, frame, drawing.textures)?;

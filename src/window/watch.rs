@@ -9,7 +9,6 @@ use anyhow::{Context, Result};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Wake;
-use crate::scene::Model;
 
 #[derive(Default)]
 pub struct Watch {
@@ -19,10 +18,8 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// Watches the files among `models` from now on.
-    pub fn follow(&mut self, models: &[Model], wake: &Wake) -> Result<()> {
-        let names: Vec<String> =
-            models.iter().filter(|model| !model.built_in).map(|model| model.name.clone()).collect();
+    /// Watches the files with these names from now on.
+    pub fn follow(&mut self, names: Vec<String>, wake: &Wake) -> Result<()> {
         if names == self.names {
             return Ok(());
         }

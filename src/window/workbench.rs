@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use glam::UVec2;
 
 use super::Wake;
 use super::job::Job;
@@ -15,7 +16,7 @@ use crate::measure::Lab;
 use crate::picture::{Picture, canvas};
 use crate::render::Assets;
 use crate::report::{self, output};
-use crate::scene::{MeshSource, Model, Scene, TextureSource, import};
+use crate::scene::{Content, MeshSource, Model, Scene, TextureSource, import};
 
 /// A message for the user.
 pub struct Notice {
@@ -32,6 +33,12 @@ pub struct Workbench {
     pub cost: LiveCost,
     pub notice: Option<Notice>,
     loading: Option<Job<Result<Arc<Assets>>>>,
+    /// Whether the next load must read the files again, even under the same names.
+    reread: bool,
+    /// The model that was last opened. It is watched even while it does not compile.
+    opened_model: Option<String>,
+    /// The size of cell to stay within, once a larger one has failed.
+    largest_cell: UVec2,
     watch: Watch,
     bgra: bool,
     wake: Wake,
@@ -47,6 +54,9 @@ impl Workbench {
             cost: LiveCost::new(wake),
             notice: None,
             loading: None,
+            reread: false,
+            opened_model: None,
+            largest_cell: UVec2::MAX,
             watch: Watch::default(),
             bgra,
             wake: wake.clone(),
@@ -61,12 +71,25 @@ impl Workbench {
     }
 
     /// Brings the picture up to `wanted`, as far as can be done within a frame.
-    pub fn update(&mut self, frames: &mut Frames) {
-        let result = self.reload_models().and_then(|()| self.apply(frames));
-        if let Err(error) = result {
-            self.wanted = Scene { size: self.wanted.size, ..self.lab.scene.clone() };
+    pub fn update(&mut self, frames: &mut Frames, cell: UVec2) {
+        self.wanted.size = Some(cell.min(self.largest_cell));
+        if self.watch.take_change() {
+            self.notice = None;
+            self.reload_models();
+        }
+        if let Err(error) = self.apply(frames) {
+            let only_resized = Scene { size: self.wanted.size, ..self.lab.scene.clone() };
+            if self.wanted == only_resized && self.wanted.size != self.lab.scene.size {
+                self.largest_cell = self.lab.scene.cell_size();
+            }
+            self.wanted = only_resized;
             self.report(Err(error));
             (self.wake)();
+        }
+        let shown = self.lab.scene.models.iter().map(|model| model.name.clone());
+        let files = shown.chain(self.opened_model.clone()).filter(|name| Model::is_file(name));
+        if let Err(error) = self.watch.follow(files.collect(), &self.wake) {
+            self.report(Err(error));
         }
     }
 
@@ -85,27 +108,34 @@ impl Workbench {
         if other_mesh {
             self.show_warnings();
         }
-        if self.loading.is_none() && self.lab.scene != self.wanted {
-            let (lab, wanted) = (self.lab.clone(), self.wanted.clone());
-            self.loading = Some(Job::start(&self.wake, move || Ok(lab.with(wanted)?.assets)));
-        }
-        self.watch.follow(&self.lab.scene.models, &self.wake)
-    }
-
-    fn reload_models(&mut self) -> Result<()> {
-        if self.watch.take_change() {
-            self.notice = None;
-            // Between an editor's two renames there is no file. Its return is another change.
-            for model in self
-                .wanted
-                .models
-                .iter_mut()
-                .filter(|model| !model.built_in && Path::new(&model.name).exists())
-            {
-                *model = Model::load(&model.name)?;
-            }
+        self.opened_model
+            .take_if(|name| self.lab.scene.models.iter().any(|model| model.name == *name));
+        if self.loading.is_none() && (self.reread || self.lab.scene != self.wanted) {
+            let (lab, wanted, reread) =
+                (self.lab.clone(), self.wanted.clone(), std::mem::take(&mut self.reread));
+            self.loading = Some(Job::start(&self.wake, move || {
+                let earlier = (!reread).then_some(&lab.assets.content);
+                Assets::upload(lab.device(), &wanted, Content::load(&wanted, earlier)?)
+            }));
         }
         Ok(())
+    }
+
+    /// Reads the models' files again.
+    pub fn reload_models(&mut self) {
+        let names: Vec<String> = self
+            .wanted
+            .models
+            .iter()
+            .map(|model| model.name.clone())
+            .chain(self.opened_model.clone())
+            .collect();
+        // Between an editor's two renames there is no file. Its return is another change.
+        for name in names.iter().filter(|name| Model::is_file(name) && Path::new(name).exists()) {
+            if let Err(error) = take_file(&mut self.wanted, Path::new(name), false) {
+                self.report(Err(error));
+            }
+        }
     }
 
     fn show_warnings(&mut self) {
@@ -126,6 +156,10 @@ impl Workbench {
     /// Takes a dropped or typed file: a mesh, a model, or an image for the texture or the ramp.
     pub fn open(&mut self, path: &Path, as_ramp: bool) {
         self.notice = None;
+        match path.to_string_lossy() {
+            name if Model::is_file(&name) => self.opened_model = Some(name.into()),
+            _ => self.reread = true,
+        }
         if let Err(error) = take_file(&mut self.wanted, path, as_ramp) {
             self.report(Err(error));
         }
@@ -149,8 +183,10 @@ fn take_file(scene: &mut Scene, path: &Path, as_ramp: bool) -> Result<()> {
     match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         "glsl" => {
             let model = Model::load(&path.to_string_lossy())?;
-            scene.models.retain(|other| other.name != model.name);
-            scene.models.push(model);
+            match scene.models.iter_mut().find(|other| other.name == model.name) {
+                Some(older) => *older = model,
+                None => scene.models.push(model),
+            }
         }
         "png" | "jpg" | "jpeg" if as_ramp => scene.ramp = Some(path.into()),
         "png" | "jpg" | "jpeg" => scene.texture = Some(TextureSource::File(path.into())),

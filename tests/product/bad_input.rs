@@ -25,6 +25,7 @@ fn wrong_usage_exits_with_2() {
         ("--rotate 1,inf,0", "finite"),
         ("--albedo 1,2", "#rrggbb"),
         ("--size 16385x10", "16,384"),
+        ("--size 16384x16384", "whole picture"),
         ("--size 0x10", "--size"),
         ("--triangles 99999999999", "32 million"),
         ("--subdivide 40", "32 million"),
@@ -55,7 +56,6 @@ fn other_failures_exit_with_1_and_spare_the_old_file() {
         ("--ramp missing.png", "missing.png"),
         ("--model missing.glsl", "missing.glsl"),
         ("--device nonesuch", "nonesuch"),
-        ("--size 16000x2", "pixels a side"),
     ] {
         folder.refuses(&format!("render -o out.png {flags}"), 1, cause);
     }

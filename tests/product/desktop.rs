@@ -45,7 +45,27 @@ pub struct Desktop {
 
 impl Desktop {
     /// Starts `program`, and waits until its window has the keyboard and shows something.
-    pub fn open(mut program: Command) -> Self {
+    pub fn open(program: Command) -> Self {
+        let mut desktop = Self::start(program);
+        let active = || {
+            desktop
+                .tool("xdotool", "getactivewindow")
+                .output()
+                .ok()
+                .filter(|it| it.status.success())
+        };
+        desktop.window = succeeded(eventually("a window", active)).trim().to_owned();
+        assert!(desktop.xdotool("getwindowname WINDOW").contains("shadelab"));
+        desktop.until("a first frame", |screen| screen.pixels().any(|pixel| pixel[0] > 150));
+        desktop
+    }
+
+    /// Runs a `program` that ends by itself.
+    pub fn run(program: Command) {
+        Self::start(program).wait();
+    }
+
+    fn start(mut program: Command) -> Self {
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let mut xvfb = Command::new("Xvfb");
         xvfb.args(["-displayfd", "1", "-noreset", "-screen", "0", "1400x900x24"])
@@ -70,13 +90,14 @@ impl Desktop {
         let program = Process(
             program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").spawn().unwrap(),
         );
-        let window =
-            succeeded(eventually("a window", || xdotool(&["getactivewindow"]))).trim().to_owned();
-        let desktop =
-            Self { program, _manager: manager, _server: server, display, window, _turn: turn };
-        assert!(desktop.xdotool("getwindowname WINDOW").contains("shadelab"));
-        desktop.until("a first frame", |screen| screen.pixels().any(|pixel| pixel[0] > 150));
-        desktop
+        Self {
+            program,
+            _manager: manager,
+            _server: server,
+            display,
+            window: String::new(),
+            _turn: turn,
+        }
     }
 
     fn tool(&self, name: &str, arguments: &str) -> Command {
@@ -108,8 +129,12 @@ impl Desktop {
     }
 
     /// Closes the window as its close button would. Success includes validation's silence.
-    pub fn close(mut self) {
+    pub fn close(self) {
         self.xdotool("key alt+F4");
+        self.wait();
+    }
+
+    fn wait(mut self) {
         assert!(eventually("an exit", || self.program.0.try_wait().unwrap()).success());
     }
 }

@@ -35,9 +35,12 @@ fn a_file_as_people_save_it_is_the_same_model() {
         // Latin-1, then a Shift-JIS letter whose second byte is a backslash.
         [b"// caf\xe9 \x95\x5c\n", GREEN.trim_end().as_bytes()].concat(),
         utf16,
+        format!("#define HIGHLIGHT 32.0\nconst int TEXTURED = 1;\n{GREEN}").into(),
     ] {
         folder.write("my.glsl", contents);
-        assert_eq!(folder.render(FLAGS)[(4, 4)].0, [0, 255, 0]);
+        for flags in [FLAGS.into(), FLAGS.replace("pixel", "vertex --texture checker")] {
+            assert_eq!(folder.render(&flags)[(4, 4)].0, [0, 255, 0]);
+        }
     }
 }
 

@@ -48,7 +48,10 @@ fn colours_are_encoded_exactly_once() {
 fn textures_are_upright_and_tile_and_have_mipmaps() {
     let folder = Folder::new();
     let quarter = |right: bool, low: bool| Rgb([255 * u8::from(right), 255 * u8::from(low), 0]);
-    RgbImage::from_fn(64, 64, |x, y| quarter(x >= 32, y >= 32)).save(folder.path("t.png")).unwrap();
+    // Large enough to be uploaded in several pieces.
+    RgbImage::from_fn(2048, 2048, |x, y| quarter(x >= 1024, y >= 1024))
+        .save(folder.path("t.png"))
+        .unwrap();
     for (flags, at, expected) in [
         ("", (16, 16), quarter(false, false)),
         ("", (48, 16), quarter(true, false)),
@@ -96,6 +99,15 @@ fn each_part_keeps_its_material_until_a_flag_beats_it() {
             );
         }
     }
+}
+
+#[test]
+fn an_exponent_of_0_in_a_file_means_no_highlight() {
+    let folder = Folder::new();
+    folder.write("m.mtl", "newmtl a\nKd 0.5 0 0\nKs 1 1 1\nNs 0\n");
+    folder.write("m.obj", "mtllib m.mtl\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nusemtl a\nf 1 2 3\n");
+    let picture = folder.render(&format!("{ONE} --mesh m.obj --light 0,0,1 --ambient 0"));
+    assert!(distance(picture[(48, 36)].0, [188, 0, 0]) <= 1);
 }
 
 #[test]
@@ -228,8 +240,8 @@ fn each_mistake_shows_beside_the_right_picture() {
 fn with_no_display_a_bare_call_writes_a_new_png_and_the_table() {
     let folder = Folder::new();
     folder.write("shadelab.png", "mine");
-    assert!(folder.run("--size 64x48").contains("blinn-phong: per pixel costs"));
+    assert!(folder.run("--size 64x48 --compare wipe").contains("blinn-phong: per pixel costs"));
     assert_eq!(folder.read("shadelab.png"), "mine");
-    assert_eq!(folder.image("shadelab-2.png"), folder.render("--size 64x48"));
+    assert_eq!(folder.image("shadelab-2.png"), folder.render("--size 64x48 --compare wipe"));
     folder.refuses("view", 1, "shadelab render");
 }

@@ -124,7 +124,7 @@ fn the_panel_and_the_wipe_answer_the_mouse() {
     copied(&desktop, "--compare wipe");
     let mut scene = lessons::scene(6);
     scene.look.compare = Compare::Wipe;
-    let wipe = Layout::new(&scene, 1.0).fitted(UVec2::ZERO, layout(&Scene::default()).size());
+    let wipe = Layout::new(&scene, 1.0).filled(UVec2::ZERO, layout(&Scene::default()).size());
     let middle = wipe.corner(UVec2::ZERO) + wipe.cell / 2;
     drag(&desktop, 1, middle, middle + uvec2(wipe.cell.x / 4, 0));
     copied(&desktop, "--wipe 0.7");
@@ -137,6 +137,10 @@ fn a_bad_file_shows_its_error_and_the_scene_stays() {
     folder.write("good.obj", "v -1 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     folder.write("bad.obj", "v 0 0 0\nf 1 2 3\n");
     let desktop = open(&folder, &format!("{CELLS} --paused"));
+    open_file(&desktop, "good.obj");
+    shows(&desktop, &folder, &format!("{CELLS} --mesh good.obj"));
+    // The same name again, after a new export.
+    folder.write("good.obj", "v -1 0 0\nv 1 0 0\nv 1 -1 0\nf 1 2 3\n");
     open_file(&desktop, "good.obj");
     shows(&desktop, &folder, &format!("{CELLS} --mesh good.obj"));
     open_file(&desktop, "bad.obj");
@@ -169,6 +173,13 @@ fn a_saved_model_reloads_and_a_broken_one_leaves_the_last_good() {
     folder.write("draft", source("phong"));
     std::fs::rename(folder.path("draft"), folder.path("my.glsl")).unwrap();
     shows(&desktop, &folder, "--model phong --size 400x400");
+
+    // A model that is broken when it is opened appears once it is mended.
+    folder.write("new.glsl", "oops");
+    open_file(&desktop, "new.glsl");
+    eventually("the error", || folder.read("log").contains("new.glsl:").then_some(()));
+    folder.write("new.glsl", source("ggx"));
+    copied(&desktop, "--model my.glsl,new.glsl");
     desktop.close();
 }
 
@@ -211,4 +222,11 @@ fn any_size_minimizing_and_any_scene_leave_it_sound() {
     desktop.close();
     let summary: serde_json::Value = serde_json::from_str(&folder.read("summary.json")).unwrap();
     assert!(summary["device_bytes"].as_u64().unwrap() < 40 << 20);
+}
+
+#[test]
+fn a_paused_window_still_exits_after_its_frames() {
+    let folder = Folder::new();
+    Desktop::run(folder.command("view --paused --frames 400 --size 60x50 --json summary.json"));
+    assert!(folder.read("summary.json").contains("\"frames\": 400"));
 }

@@ -136,7 +136,8 @@ impl Definition {
         material.roughness = roughness.or(shininess.map(roughness_from_shininess));
         material.detail_maps.sort_unstable();
         material.detail_maps.dedup();
-        if self.no_highlight {
+        // MeshLab writes `Ks 1 1 1` and `Ns 0` for a matte surface. To the letter, that is all white.
+        if self.no_highlight || shininess == Some(0.0) {
             material.specular = Some(Vec3::ZERO);
         }
         if self.emission_map {
