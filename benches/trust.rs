@@ -10,10 +10,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use shadelab::gpu::Device;
-use shadelab::measure::Lab;
 use shadelab::measure::sampler::{self, Budget, Variant};
 use shadelab::measure::statistics::{Interval, median};
 use shadelab::measure::verdict::Verdict;
+use shadelab::measure::{Lab, one_core};
 use shadelab::scene::{Content, Model, Scene, Stage};
 
 const RUNS: usize = 40;
@@ -80,7 +80,11 @@ fn intervals(condition: &str) -> Result<()> {
 /// 51 layers of the mesh against 50.
 fn planted() -> Result<Verdict> {
     let scene = Scene { size: Some([120, 90].into()), layers: 50, ..Default::default() };
-    let lab = Lab::new(&Device::headless(None)?, scene.clone(), Content::load(&scene, None)?)?;
+    let lab = Lab::new(
+        &one_core::open(|| Device::headless(None))?.0,
+        scene.clone(),
+        Content::load(&scene, None)?,
+    )?;
     let heavier = lab.with(Scene { layers: 51, ..scene })?;
     let (target, model) = (lab.target()?, Model::named("blinn-phong")?);
     let pass = |lab: &Lab| lab.pass(&target, &model, Stage::Pixel);

@@ -120,6 +120,9 @@ pub struct Bench {
     /// Count whole frames a second instead
     #[arg(long)]
     pub fps: bool,
+    /// Let a CPU driver use every core, as when it draws; its figures then vary from run to run
+    #[arg(long)]
+    pub all_cores: bool,
     /// Also write a .csv, .svg or .html file; repeatable
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
@@ -138,6 +141,9 @@ pub struct Sweep {
     /// Sample each point for this long [default: until ±0.5%, or 3]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
     pub time: Option<Duration>,
+    /// Let a CPU driver use every core, as when it draws; its figures then vary from run to run
+    #[arg(long)]
+    pub all_cores: bool,
     /// Also write a .csv, .svg or .html file; repeatable
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,

@@ -34,7 +34,7 @@ pub fn view(session: &Session, arguments: &View, bare: bool) -> Result<()> {
             "there is no display to open a window on: `shadelab render -o FILE.png` draws the same picture into a file"
         );
         terminal::note("note: there is no display, so the picture goes to a file");
-        let lab = session.open(scene)?;
+        let lab = session.open_to_time(scene, false)?;
         let path = output::write_new_png(&report::png(&canvas::render(
             &lab.pipelines,
             &lab.assets,
@@ -75,10 +75,10 @@ pub fn bench(session: &Session, arguments: &Bench) -> Result<()> {
     let scene = arguments.figures.scene.over(Scene::default())?;
     let outputs =
         Outputs::check(&arguments.output, TIMING_FILES, arguments.figures.json.as_deref())?;
-    let lab = session.open(scene)?;
+    let lab = session.open_to_time(scene, arguments.all_cores || arguments.fps)?;
     let mut words = vec!["bench".to_owned()];
     words.extend(arguments.fps.then(|| "--fps".into()));
-    let header = timed_header(&lab, words, arguments.time);
+    let header = timed_header(&lab, words, arguments.time, arguments.all_cores);
     if !arguments.fps {
         return time_passes(
             &lab,
@@ -125,7 +125,7 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
     let steps: Vec<_> = values.iter().map(step).collect::<Result<_>>()?;
     let outputs =
         Outputs::check(&arguments.output, TIMING_FILES, arguments.figures.json.as_deref())?;
-    let lab = session.open(scene)?;
+    let lab = session.open_to_time(scene, arguments.all_cores)?;
     let steps = if steps.is_empty() { over.default_steps(&lab)? } else { steps };
 
     let stop = Arc::new(AtomicBool::new(false));
@@ -147,7 +147,7 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
     let mut words =
         ["sweep", "--over", parse::name_of(&Axis::NAMED, *over)].map(String::from).to_vec();
     words.extend(["--values".into(), values.join(",")].into_iter().filter(|_| !values.is_empty()));
-    let header = timed_header(&lab, words, arguments.time);
+    let header = timed_header(&lab, words, arguments.time, arguments.all_cores);
     let text = report::sweep::report(&header, &lab.scene, &sweep);
     outputs.deliver(&text.to_string(), &report::json(&header, &sweep)?, |kind| match kind {
         "csv" => report::sweep::csv(&header, &sweep),
@@ -245,7 +245,13 @@ fn one_model(figures: &Figures, outputs: &[PathBuf]) -> Result<Scene> {
     Ok(scene)
 }
 
-fn timed_header(lab: &Lab, mut words: Vec<String>, time: Option<Duration>) -> Header {
+fn timed_header(
+    lab: &Lab,
+    mut words: Vec<String>,
+    time: Option<Duration>,
+    all_cores: bool,
+) -> Header {
+    words.extend(all_cores.then(|| "--all-cores".into()));
     words.extend(
         time.into_iter().flat_map(|time| ["--time".into(), time.as_secs_f64().to_string()]),
     );

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use shadelab::gpu::validation::ValidationLog;
 use shadelab::gpu::{Device, Instance};
-use shadelab::measure::Lab;
+use shadelab::measure::{Lab, one_core};
 use shadelab::report::output::Output;
 use shadelab::scene::{Content, Scene};
 
@@ -20,14 +20,20 @@ pub struct Session {
 impl Session {
     /// Loads `scene` onto the chosen device.
     pub fn open(&self, scene: Scene) -> Result<Lab> {
+        self.open_to_time(scene, true)
+    }
+
+    /// The same, with a CPU driver held to one core unless `all_cores` is set.
+    pub fn open_to_time(&self, scene: Scene, all_cores: bool) -> Result<Lab> {
         // Starting a driver and reading a mesh each take a while, so they overlap.
         let open =
             || Device::open(&Instance::new(&[], self.log.as_ref())?, None, self.device.as_deref());
+        let open = || if all_cores { Ok((open()?, false)) } else { one_core::open(open) };
         let (content, device) = rayon::join(|| Content::load(&scene, None), open);
-        let (content, device) = (content?, device?);
+        let (content, (device, one_core)) = (content?, device?);
         device.remarks.iter().for_each(|line| terminal::note(&format!("note: {line}")));
         content.warnings().iter().for_each(|line| terminal::note(&format!("warning: {line}")));
-        Lab::new(&device, scene, content)
+        Ok(Lab { one_core, ..Lab::new(&device, scene, content)? })
     }
 }
 

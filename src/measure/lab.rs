@@ -21,6 +21,8 @@ pub struct Lab {
     pub assets: Arc<Assets>,
     /// The device's pipelines.
     pub pipelines: Arc<Pipelines>,
+    /// Whether the device is a CPU driver that is held to one core.
+    pub one_core: bool,
 }
 
 impl Lab {
@@ -29,6 +31,7 @@ impl Lab {
         Ok(Self {
             assets: Assets::upload(device, &scene, content)?,
             pipelines: Pipelines::new(device)?,
+            one_core: false,
             scene,
         })
     }
@@ -42,7 +45,7 @@ impl Lab {
                 Assets::upload(self.device(), &scene, Content::load(&scene, Some(content))?)?
             }
         };
-        Ok(Self { scene, assets, pipelines: self.pipelines.clone() })
+        Ok(Self { scene, assets, pipelines: self.pipelines.clone(), one_core: self.one_core })
     }
 
     /// The device.
@@ -107,6 +110,10 @@ impl Lab {
                 "This is a CPU driver: its figures say little about any GPU.",
             ),
             (
+                self.one_core,
+                "It is held to one core, so that its figures repeat. --all-cores times it as it draws.",
+            ),
+            (
                 device.instance.is_validating(),
                 "Validation is on, which slows the CPU's share of each figure.",
             ),
@@ -117,6 +124,7 @@ impl Lab {
         ];
         Header {
             schema: 1,
+            one_core: self.one_core,
             device: DeviceInfo::new(&device.adapter),
             scene: SceneInfo {
                 command: Scene { look, ..self.scene.clone() }.command(words),
@@ -161,6 +169,8 @@ pub struct Header {
     pub device: DeviceInfo,
     /// The scene.
     pub scene: SceneInfo,
+    /// Whether a CPU driver was held to one core.
+    pub one_core: bool,
     /// What colours any timing.
     pub cautions: Vec<&'static str>,
 }

@@ -7,6 +7,7 @@ pub mod crossover;
 pub mod flip;
 pub mod fps;
 mod lab;
+pub mod one_core;
 pub mod sampler;
 pub mod statistics;
 pub mod sweep;

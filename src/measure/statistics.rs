@@ -8,6 +8,10 @@ pub const MIN_SAMPLES: usize = 5;
 /// How many stretches a run is cut into. Few and long, so that each outlasts a burst of noise.
 const BATCHES: usize = 6;
 
+/// The share of a ratio's logarithm that varies between runs while staying put within each, as
+/// measured on lavapipe. A control has no difference to vary, so it cannot show this.
+const BETWEEN_RUNS: f64 = 0.002;
+
 /// Student's t at 97.5%, for 1 to 5 degrees of freedom.
 const STUDENT_T: [f64; BATCHES - 1] = [12.706, 4.303, 3.182, 2.776, 2.571];
 
@@ -64,10 +68,9 @@ pub fn typical(times: &[f64]) -> Option<Interval> {
 
 /// The second time of each pair over the first.
 pub fn ratio(pairs: &[[f64; 2]]) -> Option<Interval> {
-    Some(
-        batched(pairs, |pairs| undisturbed(pairs, |[first, second]| (second / first).ln()))?
-            .map(f64::exp),
-    )
+    let log = batched(pairs, |pairs| undisturbed(pairs, |[first, second]| (second / first).ln()))?;
+    let unseen = BETWEEN_RUNS * log.estimate.abs();
+    Some(Interval { low: log.low - unseen, high: log.high + unseen, ..log }.map(f64::exp))
 }
 
 /// The second time of each pair less the first.

@@ -175,7 +175,7 @@ fn notice(ui: &Ui, workbench: &mut Workbench) {
             |ui| {
                 let text = ui.painter().layout(
                     text.into(),
-                    egui::FontId::proportional(15.0),
+                    egui::FontId::monospace(14.0),
                     color,
                     (room.width() - 80.0).max(1.0),
                 );

@@ -40,17 +40,20 @@ fn still<'a>(name: &str, height: f32) -> Plot<'a> {
 impl Plots {
     /// The foot of the panel.
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench) {
+        // Scaled to the medians, so that one stall does not flatten the rest.
+        let top = 1.6 * workbench.cost.times().into_iter().flatten().fold(1e-6, f64::max);
         ui.horizontal(|ui| {
             self.show_lobes &= !chip(ui, !self.show_lobes, "GPU time");
             self.show_lobes |= chip(ui, self.show_lobes, "BRDF lobes");
+            if !self.show_lobes {
+                ui.small(format!("0 to {}", labels::duration(top)));
+            }
         });
         if self.show_lobes {
             return self.lobes(ui, &workbench.lab, ui.available_height() - 22.0);
         }
         let history = &workbench.cost.history;
         let columns = (history.len() / workbench.lab.scene.models.len()).max(1);
-        // Scaled to the medians, so that one stall does not flatten the rest.
-        let top = 1.6 * workbench.cost.times().into_iter().flatten().fold(1e-6, f64::max);
         still("cost", ui.available_height() - 40.0).show_axes(false).show_grid(false).show(
             ui,
             |plot| {
@@ -59,11 +62,6 @@ impl Plots {
                     [HISTORY as f64, top],
                 ));
                 plot.hline(egui_plot::HLine::new("", 0.0).color(SOFT_INK.gamma_multiply(0.5)));
-                let scale = RichText::new(labels::duration(top)).small().color(SOFT_INK);
-                plot.text(
-                    egui_plot::Text::new("", [0.0, top].into(), scale)
-                        .anchor(egui::Align2::LEFT_TOP),
-                );
                 for (index, times) in history.iter().enumerate() {
                     let points: Vec<[f64; 2]> = times
                         .iter()

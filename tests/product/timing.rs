@@ -94,6 +94,19 @@ fn a_scene_that_is_mostly_floor_is_called_too_light() {
 }
 
 #[test]
+fn a_cpu_driver_is_held_to_one_core_only_for_timed_passes_and_the_report_says_so() {
+    for (flags, held) in [("", true), ("--all-cores", false), ("--fps", false)] {
+        let json =
+            Folder::new().json(&format!("bench --time 0.01 --size 32x24 --model phong {flags}"));
+        let held = held && json["device"]["kind"] == "cpu";
+        assert_eq!(
+            (json["one_core"] == true, json["cautions"].to_string().contains("one core")),
+            (held, held)
+        );
+    }
+}
+
+#[test]
 fn frames_are_counted_for_each_stage() {
     let folder = Folder::new();
     let json = folder.json("bench --fps --time 0.1 --model ggx --size 64x48 -o f.csv -o f.html");
