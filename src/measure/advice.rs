@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use glam::{Quat, UVec2};
 use serde::Serialize;
 
-use super::bench::{self, Bench, PRECISION};
+use super::bench::{self, Bench};
 use super::flip::{self, Diff, Flip};
 use super::lab::NothingCovered;
 use super::sampler::{self, Budget, Samples, Variant};
-use super::statistics::Interval;
+use super::statistics::{self, Interval};
 use super::verdict::Verdict;
 use super::{Lab, fps};
 use crate::scene::{Scene, Stage};
@@ -263,9 +263,8 @@ impl Judge {
                     lab.pass(&target, model, Stage::Pixel)?,
                     fine.pass(&target, model, Stage::Vertex)?,
                 ];
-                let precise = |samples: &Samples| {
-                    samples.ratio(0, 1).is_some_and(|ratio| ratio.precision() <= PRECISION)
-                };
+                let precise =
+                    |samples: &Samples| samples.ratio(0, 1).is_some_and(statistics::is_precise);
                 let samples = sampler::sample(
                     lab.device(),
                     &passes.each_ref().map(Variant::of),

@@ -19,8 +19,6 @@ use crate::scene::{Model, Stage, limits};
 
 /// Keeps a whole run under 10 seconds, unless the scene is too heavy for five rounds in that time.
 pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(8));
-/// A run with no set time stops when every ratio is known this well.
-pub(super) const PRECISION: f64 = 0.005;
 
 /// One model at one stage.
 #[derive(Clone, Debug, Serialize)]
@@ -122,9 +120,8 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
         .filter(|(a, b)| a != b)
         .collect();
     let precise = |samples: &Samples| {
-        let known = |&(a, b): &(usize, usize)| {
-            samples.ratio(a, b).is_some_and(|ratio| ratio.precision() <= PRECISION)
-        };
+        let known =
+            |&(a, b): &(usize, usize)| samples.ratio(a, b).is_some_and(statistics::is_precise);
         pairs.iter().chain(&[(0, control)]).all(known)
     };
     let samples = sampler::sample(lab.device(), &variants, budget, precise, proceed)?;

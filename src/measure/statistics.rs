@@ -10,7 +10,7 @@ const BATCHES: usize = 6;
 
 /// The share of a ratio's logarithm that varies between runs while staying put within each, as
 /// measured on lavapipe. A control has no difference to vary, so it cannot show this.
-const BETWEEN_RUNS: f64 = 0.002;
+const BETWEEN_RUNS: f64 = 0.007;
 
 /// Student's t at 97.5%, for 1 to 5 degrees of freedom.
 const STUDENT_T: [f64; BATCHES - 1] = [12.706, 4.303, 3.182, 2.776, 2.571];
@@ -71,6 +71,11 @@ pub fn ratio(pairs: &[[f64; 2]]) -> Option<Interval> {
     let log = batched(pairs, |pairs| undisturbed(pairs, |[first, second]| (second / first).ln()))?;
     let unseen = BETWEEN_RUNS * log.estimate.abs();
     Some(Interval { low: log.low - unseen, high: log.high + unseen, ..log }.map(f64::exp))
+}
+
+/// Whether more samples would narrow a `ratio` by no more than about ±0.5%.
+pub fn is_precise(ratio: Interval) -> bool {
+    ratio.precision() <= 0.005 + BETWEEN_RUNS * ratio.estimate.ln().abs()
 }
 
 /// The second time of each pair less the first.
@@ -142,7 +147,7 @@ pub(super) mod tests {
 
     #[test]
     fn intervals_hold_the_truth_about_95_times_in_100() {
-        for (truth, rounds, widest) in [(1.0, 250, 0.015), (1.3, 250, 0.015), (0.8, 2000, 0.005)] {
+        for (truth, rounds, widest) in [(1.0, 250, 0.015), (1.3, 250, 0.015), (0.8, 2000, 0.006)] {
             let runs: Vec<_> = (0..400)
                 .map(|seed| ratio(&simulated_pairs(seed, truth, rounds)).unwrap())
                 .collect();

@@ -1,1 +1,124 @@
+//! The docs' links, code references, exercises and commands.
 
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::desktop::Desktop;
+use crate::support::{Folder, ROOT, files, succeeded};
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let paths = files("docs", "md").into_iter().chain([Path::new(ROOT).join("README.md")]);
+    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+#[test]
+fn every_link_leads_somewhere_and_names_real_code() {
+    let mut checked = 0;
+    for (path, page) in pages() {
+        for (at, _) in page.match_indices("](") {
+            let (label, link) =
+                (page[..at].rsplit('[').next().unwrap(), page[at + 2..].split(')').next().unwrap());
+            if link.starts_with("https://") {
+                continue;
+            }
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.exists(), "{path:?}: {link}");
+            let text = std::fs::read_to_string(&target).unwrap_or_default();
+            let slug = |line: &str| {
+                line.trim_start_matches(['#', ' '])
+                    .to_lowercase()
+                    .replace(['`', '?', ','], "")
+                    .replace(' ', "-")
+            };
+            assert!(
+                anchor.is_empty()
+                    || text.lines().any(|line| line.starts_with('#') && slug(line) == anchor),
+                "{path:?}: {link}"
+            );
+            if label.starts_with('`') && !file.ends_with(".md") {
+                let words: Vec<&str> =
+                    text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+                assert!(
+                    label.trim_matches('`').split("::").all(|name| words.contains(&name)),
+                    "{path:?}: {label}"
+                );
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 30);
+}
+
+#[test]
+fn every_exercise_still_applies() {
+    let pages = pages();
+    let exercises: Vec<&str> = pages.iter().flat_map(|(_, page)| blocks(page, "diff")).collect();
+    assert!(exercises.len() >= 8);
+    for exercise in exercises {
+        let (file, edit) = exercise.strip_prefix("--- ").unwrap().split_once('\n').unwrap();
+        let removed: Vec<&str> = edit.lines().filter_map(|line| line.strip_prefix('-')).collect();
+        if !removed.is_empty() {
+            let code = std::fs::read_to_string(Path::new(ROOT).join(file)).unwrap();
+            assert_eq!(code.matches(&removed.join("\n")).count(), 1, "{exercise}");
+        }
+    }
+}
+
+#[test]
+fn every_command_runs() {
+    let mut count = 0;
+    for (_, page) in pages() {
+        let folder = Folder::new();
+        folder.write("model.obj", "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n");
+        for line in blocks(&page, "sh")
+            .flat_map(str::lines)
+            .filter_map(|line| line.strip_prefix("shadelab "))
+        {
+            // Small and brief, since only the words are on trial.
+            let brief = match line.split(' ').next().unwrap() {
+                "bench" | "sweep" => "--size 48x36 --time 0.01",
+                "diff" | "advise" => "--size 48x36",
+                "view" => "--frames 2",
+                _ => "",
+            };
+            let mut shell = Command::new("sh");
+            let script = format!("\"$0\" --validate {line} {brief}");
+            shell
+                .args(["-c", &script, env!("CARGO_BIN_EXE_shadelab")])
+                .current_dir(folder.path(""));
+            if line.starts_with("view") {
+                Desktop::run(shell);
+            } else {
+                succeeded(shell.output().unwrap());
+            }
+            count += 1;
+        }
+        for model in blocks(&page, "glsl") {
+            folder.write("page.glsl", model);
+            folder.render("--model page.glsl --size 16x16");
+        }
+    }
+    assert!(count > 15);
+}
+
+#[test]
+fn every_flag_is_in_the_reference() {
+    let (folder, reference) = (
+        Folder::new(),
+        std::fs::read_to_string(Path::new(ROOT).join("docs/reference.md")).unwrap(),
+    );
+    for command in ["view", "render", "bench", "sweep", "diff", "advise", "brdf", "devices"] {
+        let help = folder.run(&format!("{command} --help"));
+        let flags =
+            help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help");
+        flags.for_each(|flag| assert!(reference.contains(flag), "{flag}"));
+    }
+}
