@@ -329,6 +329,6 @@ mod tests {
             vec![sample(speed.into()), sample(f64::from(2 * speed)).filter(|_| speed > 20)]
         };
         let samples = Samples { rounds: (1..40).map(round).collect(), ..Default::default() };
-        assert!((samples.ratio(0, 1).unwrap().high - 2.0).abs() < 1e-9);
+        assert!((samples.ratio(0, 1).unwrap().estimate - 2.0).abs() < 1e-9);
     }
 }
