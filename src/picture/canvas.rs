@@ -17,7 +17,7 @@ use crate::render::target::color_format;
 use crate::render::{Assets, Pipelines};
 use crate::scene::{Color, ColorSpace, Scene};
 
-/// Records filling a canvas that was last used as `from`, and leaves it ready for [`copy`].
+/// Records filling a canvas that was last used as `from`, and leaves it ready for the cells.
 pub fn clear(device: &Device, cmd: vk::CommandBuffer, canvas: &ImageRef, from: Access) {
     let [red, green, blue, _] = theme::PAPER.to_array();
     let space = if encodes(canvas.format) { ColorSpace::Linear } else { ColorSpace::Gamma };
