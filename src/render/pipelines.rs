@@ -169,7 +169,7 @@ impl Pipelines {
             Graphics { vertex, fragment, constants: &constants, ..state }.build(layout, &name)?,
         );
         // Each edit of a model adds pipelines, so now and then the unused ones go.
-        if cache.len() >= 64 {
+        if cache.len() >= 512 {
             cache.retain(|_, pipeline| Arc::strong_count(pipeline) > 1);
         }
         cache.insert(key, pipeline.clone());
