@@ -112,14 +112,9 @@ pub struct Figures {
     pub scene: SceneFlags,
 }
 
+/// What `bench` and `sweep` both take.
 #[derive(Args)]
-pub struct Bench {
-    /// Sample for this long, all variants together [default: until ±0.5%, or 8]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
-    pub time: Option<Duration>,
-    /// Count whole frames a second instead
-    #[arg(long)]
-    pub fps: bool,
+pub struct Timed {
     /// Let a CPU driver use every core, as when it draws; its figures then vary from run to run
     #[arg(long)]
     pub all_cores: bool,
@@ -128,6 +123,18 @@ pub struct Bench {
     pub output: Vec<PathBuf>,
     #[command(flatten)]
     pub figures: Figures,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// Sample for this long, all variants together [default: until ±0.5%, or 8]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
+    pub time: Option<Duration>,
+    /// Count whole frames a second instead
+    #[arg(long)]
+    pub fps: bool,
+    #[command(flatten)]
+    pub timed: Timed,
 }
 
 #[derive(Args)]
@@ -141,14 +148,8 @@ pub struct Sweep {
     /// Sample each point for this long [default: until ±0.5%, or 3]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
     pub time: Option<Duration>,
-    /// Let a CPU driver use every core, as when it draws; its figures then vary from run to run
-    #[arg(long)]
-    pub all_cores: bool,
-    /// Also write a .csv, .svg or .html file; repeatable
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Vec<PathBuf>,
     #[command(flatten)]
-    pub figures: Figures,
+    pub timed: Timed,
 }
 
 #[derive(Args)]

@@ -72,13 +72,16 @@ pub fn render(session: &Session, arguments: &Render) -> Result<()> {
 }
 
 pub fn bench(session: &Session, arguments: &Bench) -> Result<()> {
-    let scene = arguments.figures.scene.over(Scene::default())?;
-    let outputs =
-        Outputs::check(&arguments.output, TIMING_FILES, arguments.figures.json.as_deref())?;
-    let lab = session.open_to_time(scene, arguments.all_cores || arguments.fps)?;
+    let scene = arguments.timed.figures.scene.over(Scene::default())?;
+    let outputs = Outputs::check(
+        &arguments.timed.output,
+        TIMING_FILES,
+        arguments.timed.figures.json.as_deref(),
+    )?;
+    let lab = session.open_to_time(scene, arguments.timed.all_cores || arguments.fps)?;
     let mut words = vec!["bench".to_owned()];
     words.extend(arguments.fps.then(|| "--fps".into()));
-    let header = timed_header(&lab, words, arguments.time, arguments.all_cores);
+    let header = timed_header(&lab, words, arguments.time, arguments.timed.all_cores);
     if !arguments.fps {
         return time_passes(
             &lab,
@@ -118,14 +121,17 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
     if *over == Axis::Layers {
         base.stages = vec![Stage::Pixel, Stage::Deferred];
     }
-    let scene = arguments.figures.scene.over(base)?;
+    let scene = arguments.timed.figures.scene.over(base)?;
     let step = |value: &String| {
         over.parse(value, &scene).map_err(|error| usage(error.context("--values")))
     };
     let steps: Vec<_> = values.iter().map(step).collect::<Result<_>>()?;
-    let outputs =
-        Outputs::check(&arguments.output, TIMING_FILES, arguments.figures.json.as_deref())?;
-    let lab = session.open_to_time(scene, arguments.all_cores)?;
+    let outputs = Outputs::check(
+        &arguments.timed.output,
+        TIMING_FILES,
+        arguments.timed.figures.json.as_deref(),
+    )?;
+    let lab = session.open_to_time(scene, arguments.timed.all_cores)?;
     let steps = if steps.is_empty() { over.default_steps(&lab)? } else { steps };
 
     let stop = Arc::new(AtomicBool::new(false));
@@ -147,7 +153,7 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
     let mut words =
         ["sweep", "--over", parse::name_of(&Axis::NAMED, *over)].map(String::from).to_vec();
     words.extend(["--values".into(), values.join(",")].into_iter().filter(|_| !values.is_empty()));
-    let header = timed_header(&lab, words, arguments.time, arguments.all_cores);
+    let header = timed_header(&lab, words, arguments.time, arguments.timed.all_cores);
     let text = report::sweep::report(&header, &lab.scene, &sweep);
     outputs.deliver(&text.to_string(), &report::json(&header, &sweep)?, |kind| match kind {
         "csv" => report::sweep::csv(&header, &sweep),
