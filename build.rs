@@ -5,13 +5,16 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process, thread};
 
-#[path = "src/render/glsl.rs"]
-mod glsl;
-#[path = "src/render/variant.rs"]
+#[path = "src/shader/compiler.rs"]
+mod compiler;
+#[path = "src/shader/needs.rs"]
+mod needs;
+#[path = "src/shader/variant.rs"]
 mod variant;
 
-use glsl::{Compiler, Source};
-use variant::{Features, Needs, Variant};
+use compiler::{Compiler, Source};
+use needs::Needs;
+use variant::{Features, Variant};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -31,43 +34,7 @@ fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let files = read_folder("shaders")?;
     let sources: Vec<Source> = files.iter().map(|(path, text)| Source { path, text }).collect();
-    let models = || sources.iter().filter(|source| model_name(source).is_some());
-
-    let compiler = Compiler::new()?;
-    let mut jobs: BTreeSet<Job> = BTreeSet::new();
-    for model in models() {
-        let needs =
-            Needs::from_probe(&compiler.compile(&sources, &variant::probe(), Some(*model))?);
-        let lit = Features::all().flat_map(|features| {
-            [variant::vertex_lit(needs, features), variant::pixel_lit(needs, features)]
-        });
-        for variant in lit
-            .flatten()
-            .chain(variant::deferred_lighting(true))
-            .chain([variant::probe(), variant::brdf()])
-        {
-            let model = variant.includes_model.then_some(*model);
-            jobs.insert((variant, model));
-        }
-    }
-    let unlit = Features::all()
-        .flat_map(|features| [variant::unlit(features), variant::deferred_geometry(features)]);
-    let plain = sources
-        .iter()
-        .filter(|source| {
-            source.path.starts_with("shaders/lab/") || source.path.starts_with("shaders/examples/")
-        })
-        .filter(|source| source.path.ends_with(".vert") || source.path.ends_with(".frag"))
-        .map(|source| Variant::plain(&source.path["shaders/".len()..]));
-    jobs.extend(
-        unlit
-            .flatten()
-            .chain(variant::deferred_lighting(false))
-            .chain(plain)
-            .map(|variant| (variant, None)),
-    );
-
-    let jobs: Vec<Job> = jobs.into_iter().collect();
+    let jobs = list_jobs(&sources)?;
     let share = jobs.len().div_ceil(thread::available_parallelism()?.get());
     let spirv: Result<Vec<String>> = thread::scope(|scope| {
         let (sources, out) = (&sources, &out);
@@ -87,6 +54,40 @@ fn build() -> Result<()> {
         fs::write(out.join(file), format!("&[\n{rows}]"))?;
     }
     Ok(())
+}
+
+/// Every shader that a built-in model or an example can ask for.
+fn list_jobs<'a>(sources: &[Source<'a>]) -> Result<Vec<Job<'a>>> {
+    let compiler = Compiler::new()?;
+    let mut jobs: BTreeSet<Job> = BTreeSet::new();
+    for &model in sources.iter().filter(|source| model_name(source).is_some()) {
+        let needs =
+            Needs::from_probe(&compiler.compile(sources, &variant::probe(), Some(model))?);
+        let mut variants = vec![variant::probe(), variant::brdf()];
+        variants.extend(variant::deferred_lighting(true));
+        for features in Features::all() {
+            variants.extend(variant::vertex_lit(needs, features));
+            variants.extend(variant::pixel_lit(needs, features));
+        }
+        for variant in variants {
+            let model = variant.includes_model.then_some(model);
+            jobs.insert((variant, model));
+        }
+    }
+
+    let mut unlit = variant::deferred_lighting(false).to_vec();
+    for features in Features::all() {
+        unlit.extend(variant::unlit(features));
+        unlit.extend(variant::deferred_geometry(features));
+    }
+    for file in sources.iter().filter_map(|source| source.path.strip_prefix("shaders/")) {
+        let stands_alone = file.starts_with("lab/") || file.starts_with("examples/");
+        if stands_alone && (file.ends_with(".vert") || file.ends_with(".frag")) {
+            unlit.push(Variant::plain(file));
+        }
+    }
+    jobs.extend(unlit.into_iter().map(|variant| (variant, None)));
+    Ok(jobs.into_iter().collect())
 }
 
 /// Writes a `.spv` file for each job, and returns their rows of the table.

@@ -49,11 +49,7 @@ fn main() -> Result<()> {
     // These calls only write commands down. The GPU runs them when `run` submits the buffer.
     commands::run(&device, |cmd| {
         // A new image has no layout yet. A barrier gives it the one for drawing.
-        barrier::images(
-            &device,
-            cmd,
-            &[target.transition(Access::NOTHING, Access::COLOR_ATTACHMENT)],
-        );
+        barrier::image(&device, cmd, &target, Access::NOTHING, Access::COLOR_ATTACHMENT);
         // SAFETY: `cmd` is recording, and `run` waits until the GPU is done with all of this.
         unsafe {
             device.raw.cmd_begin_rendering(cmd, &pass);

@@ -57,11 +57,7 @@ impl Painter {
         };
 
         let (device, cmd, image) = (self.pipeline.device(), frame.cmd, &acquired.image);
-        barrier::images(
-            device,
-            cmd,
-            &[image.transition(Access::ACQUIRED, Access::COLOR_ATTACHMENT)],
-        );
+        barrier::image(device, cmd, image, Access::ACQUIRED, Access::COLOR_ATTACHMENT);
         // `rendering::pass` is the begin, viewport, scissor and end that step 1 spelled out.
         let color = rendering::cleared(image, [0.1, 0.1, 0.15, 1.0]);
         rendering::pass(device, cmd, image.extent, &[color], None, || {
@@ -69,11 +65,7 @@ impl Painter {
             // SAFETY: `cmd` is in a pass, with a pipeline bound.
             unsafe { device.raw.cmd_draw(cmd, 3, 1, 0, 0) };
         });
-        barrier::images(
-            device,
-            cmd,
-            &[image.transition(Access::COLOR_ATTACHMENT, Access::PRESENT)],
-        );
+        barrier::image(device, cmd, image, Access::COLOR_ATTACHMENT, Access::PRESENT);
 
         // The GPU waits for the image before it draws, and the screen waits for the drawing.
         self.frames.submit(frame, Some(acquired.sync))?;

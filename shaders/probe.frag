@@ -1,6 +1,6 @@
 #version 450
 // Never drawn. It asks the optimizer what a model needs: each derivative below is a marker that
-// survives only if the model depends on it. See `Needs` in src/render/variant.rs.
+// survives only if the model depends on it. See src/shader/needs.rs.
 
 #include "include/model_interface.glsl"
 

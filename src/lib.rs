@@ -1,11 +1,12 @@
 //! An explicit Vulkan renderer that shows and times per-vertex against per-pixel lighting.
 //!
-//! [`gpu`], [`scene`] and [`render`] are the renderer, and build without the `lab` feature. Each
-//! of the other modules uses only those before it: `picture`, `measure`, `report`, `window`.
+//! [`gpu`], [`scene`], [`shader`] and [`render`] are the renderer, and build without the `lab`
+//! feature. Each of the others uses only those before it: `picture`, `measure`, `report`, `window`.
 
 pub mod gpu;
 pub mod render;
 pub mod scene;
+pub mod shader;
 
 #[cfg(feature = "lab")]
 pub mod measure;

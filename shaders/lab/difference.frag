@@ -3,8 +3,11 @@
 // is darker.
 
 layout(constant_id = 0) const uint GAIN = 1;
-layout(constant_id = 1) const bool FIRST_DECODES = true;
-layout(constant_id = 2) const bool SECOND_DECODES = true;
+
+layout(push_constant) uniform Formats {
+    bool first_decodes;
+    bool second_decodes;
+};
 
 layout(set = 0, binding = 0) uniform sampler2D first;
 layout(set = 0, binding = 1) uniform sampler2D second;
@@ -19,7 +22,7 @@ vec3 stored(sampler2D picture, bool decodes) {
 }
 
 void main() {
-    vec3 change = stored(second, SECOND_DECODES) - stored(first, FIRST_DECODES);
+    vec3 change = stored(second, second_decodes) - stored(first, first_decodes);
     float brighter = max(max(change.r, change.g), max(change.b, 0.0));
     float darker = -min(min(change.r, change.g), min(change.b, 0.0));
     out_color = vec4(float(GAIN) * (brighter * vec3(1.0, 0.55, 0.15) + darker * vec3(0.15, 0.55, 1.0)), 1.0);

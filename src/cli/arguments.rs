@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand};
 use shadelab::measure::advice::DEFAULT_MAX_ERROR;
-use shadelab::measure::sweep::Axis;
+use shadelab::measure::axis::Axis;
 use shadelab::scene::parse;
 use shadelab::window::lessons;
 

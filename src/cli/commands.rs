@@ -9,19 +9,18 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use shadelab::gpu::Instance;
 use shadelab::gpu::adapter::{self, Adapter};
+use shadelab::measure::axis::Axis;
 use shadelab::measure::sampler::Budget;
-use shadelab::measure::sweep::{Axis, Interrupted};
+use shadelab::measure::sweep::Interrupted;
 use shadelab::measure::{self, DeviceInfo, Header, Lab};
 use shadelab::picture::canvas;
 use shadelab::report::{self, Report, output};
 use shadelab::scene::{Model, Scene, Stage, parse};
 use shadelab::window::{self, lessons};
 
-use super::arguments::{Advise, Bench, Brdf, Diff, Figures, Render, Sweep, View};
+use super::arguments::{Advise, Bench, Brdf, Diff, Figures, Render, Sweep, Timed, View};
 use super::session::{Outputs, Session};
 use super::{terminal, usage};
-
-const TIMING_FILES: &[&str] = &["csv", "svg", "html"];
 
 /// A `bare` call, with no command, still shows something where there is no display.
 pub fn view(session: &Session, arguments: &View, bare: bool) -> Result<()> {
@@ -33,20 +32,7 @@ pub fn view(session: &Session, arguments: &View, bare: bool) -> Result<()> {
             bare,
             "there is no display to open a window on: `shadelab render -o FILE.png` draws the same picture into a file"
         );
-        terminal::note("note: there is no display, so the picture goes to a file");
-        let lab = session.open_to_time(scene, false)?;
-        let path = output::write_new_png(&report::png(&canvas::render(
-            &lab.pipelines,
-            &lab.assets,
-            &lab.scene,
-        )?)?)?;
-        terminal::note(&format!("wrote {}", path.display()));
-        return time_passes(
-            &lab,
-            &lab.header(&["bench"]),
-            Budget::AtMost(Duration::from_secs(3)),
-            &outputs,
-        );
+        return without_display(session, scene, &outputs);
     };
     let (header, summary) = display.run(window::Options {
         scene,
@@ -61,6 +47,19 @@ pub fn view(session: &Session, arguments: &View, bare: bool) -> Result<()> {
     outputs.deliver("", &report::json(&header, summary)?, no_files)
 }
 
+/// What the window would have shown, as a PNG and a table.
+fn without_display(session: &Session, scene: Scene, outputs: &Outputs) -> Result<()> {
+    terminal::note("note: there is no display, so the picture goes to a file");
+    let mut lab = session.open_to_time(scene, false)?;
+    let picture = canvas::render(&lab.pipelines, &lab.assets, &lab.scene)?;
+    let path = output::write_new_png(&report::png(&picture)?)?;
+    terminal::note(&format!("wrote {}", path.display()));
+    // The report names the `bench` that repeats it, which takes no ways to look.
+    lab.scene.look = Default::default();
+    let budget = Budget::AtMost(Duration::from_secs(3));
+    time_passes(&lab, &Header::new(&lab, &["bench"]), budget, outputs)
+}
+
 pub fn render(session: &Session, arguments: &Render) -> Result<()> {
     let scene = arguments.scene.over(arguments.look.over(Scene::default()))?;
     canvas::layout_of(&scene).check().map_err(usage)?;
@@ -72,29 +71,18 @@ pub fn render(session: &Session, arguments: &Render) -> Result<()> {
 }
 
 pub fn bench(session: &Session, arguments: &Bench) -> Result<()> {
-    let scene = arguments.timed.figures.scene.over(Scene::default())?;
-    let outputs = Outputs::check(
-        &arguments.timed.output,
-        TIMING_FILES,
-        arguments.timed.figures.json.as_deref(),
-    )?;
-    let lab = session.open_to_time(scene, arguments.timed.all_cores || arguments.fps)?;
-    let mut words = vec!["bench".to_owned()];
-    words.extend(arguments.fps.then(|| "--fps".into()));
-    let header = timed_header(&lab, words, arguments.time, arguments.timed.all_cores);
-    if !arguments.fps {
-        return time_passes(
-            &lab,
-            &header,
-            arguments.time.map_or(measure::bench::DEFAULT_BUDGET, Budget::Exactly),
-            &outputs,
-        );
+    let &Bench { time, fps, ref timed } = arguments;
+    let scene = timed.figures.scene.over(Scene::default())?;
+    let outputs = timed_outputs(timed)?;
+    let lab = session.open_to_time(scene, timed.all_cores || fps)?;
+    let words: &[&str] = if fps { &["bench", "--fps"] } else { &["bench"] };
+    let header = timed_header(&lab, words, time, timed);
+    if !fps {
+        let budget = time.map_or(measure::bench::DEFAULT_BUDGET, Budget::Exactly);
+        return time_passes(&lab, &header, budget, &outputs);
     }
-    let rates = measure::fps::run(
-        &lab,
-        arguments.time.unwrap_or(Duration::from_secs(6)),
-        &terminal::progress("counting")?,
-    )?;
+    let time = time.unwrap_or(Duration::from_secs(6));
+    let rates = measure::fps::run(&lab, time, &terminal::progress("counting")?)?;
     let text = report::bench::fps_report(&header, &rates);
     outputs.deliver(
         &text.to_string(),
@@ -116,22 +104,18 @@ fn time_passes(lab: &Lab, header: &Header, budget: Budget, outputs: &Outputs) ->
 }
 
 pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
-    let Sweep { over, values, .. } = arguments;
+    let Sweep { over, values, time, timed } = arguments;
     let mut base = Scene::default();
     if *over == Axis::Layers {
         base.stages = vec![Stage::Pixel, Stage::Deferred];
     }
-    let scene = arguments.timed.figures.scene.over(base)?;
+    let scene = timed.figures.scene.over(base)?;
     let step = |value: &String| {
         over.parse(value, &scene).map_err(|error| usage(error.context("--values")))
     };
     let steps: Vec<_> = values.iter().map(step).collect::<Result<_>>()?;
-    let outputs = Outputs::check(
-        &arguments.timed.output,
-        TIMING_FILES,
-        arguments.timed.figures.json.as_deref(),
-    )?;
-    let lab = session.open_to_time(scene, arguments.timed.all_cores)?;
+    let outputs = timed_outputs(timed)?;
+    let lab = session.open_to_time(scene, timed.all_cores)?;
     let steps = if steps.is_empty() { over.default_steps(&lab)? } else { steps };
 
     let stop = Arc::new(AtomicBool::new(false));
@@ -146,14 +130,16 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
     let proceed = move |share: f64| {
         if stop.load(Ordering::Relaxed) { bail!(Interrupted) } else { progress(share) }
     };
-    let budget = arguments.time.map_or(measure::sweep::DEFAULT_BUDGET, Budget::Exactly);
+    let budget = time.map_or(measure::sweep::DEFAULT_BUDGET, Budget::Exactly);
     let sweep = measure::sweep::run(&lab, *over, steps, budget, &proceed)?;
     drop(proceed);
 
-    let mut words =
-        ["sweep", "--over", parse::name_of(&Axis::NAMED, *over)].map(String::from).to_vec();
-    words.extend(["--values".into(), values.join(",")].into_iter().filter(|_| !values.is_empty()));
-    let header = timed_header(&lab, words, arguments.time, arguments.timed.all_cores);
+    let (mut words, values) =
+        (vec!["sweep", "--over", parse::name_of(&Axis::NAMED, *over)], values.join(","));
+    if !values.is_empty() {
+        words.extend(["--values", &values]);
+    }
+    let header = timed_header(&lab, &words, *time, timed);
     let text = report::sweep::report(&header, &lab.scene, &sweep);
     outputs.deliver(&text.to_string(), &report::json(&header, &sweep)?, |kind| match kind {
         "csv" => report::sweep::csv(&header, &sweep),
@@ -166,7 +152,7 @@ pub fn diff(session: &Session, arguments: &Diff) -> Result<()> {
     let scene = one_model(&arguments.figures, &arguments.output)?;
     let outputs = Outputs::check(&arguments.output, &["png"], arguments.figures.json.as_deref())?;
     let lab = session.open(scene)?;
-    let (header, model) = (lab.header(&["diff"]), &lab.scene.models[0].name);
+    let (header, model) = (Header::new(&lab, &["diff"]), &lab.scene.models[0].name);
     let diff = measure::flip::compare(&lab)?;
     let json = report::json(
         &header,
@@ -180,7 +166,7 @@ pub fn advise(session: &Session, arguments: &Advise) -> Result<()> {
     let scene = one_model(&arguments.figures, &arguments.output)?;
     let outputs = Outputs::check(&arguments.output, &["html"], arguments.figures.json.as_deref())?;
     let lab = session.open(scene)?;
-    let header = lab.header(&["advise", "--max-error", &arguments.max_error.to_string()]);
+    let header = Header::new(&lab, &["advise", "--max-error", &arguments.max_error.to_string()]);
     let (advice, worst) =
         measure::advice::run(&lab, arguments.max_error, &terminal::progress("weighing")?)?;
     let mut body = serde_json::to_value(&advice)?;
@@ -195,7 +181,7 @@ pub fn brdf(session: &Session, arguments: &Brdf) -> Result<()> {
     let scene = arguments.figures.scene.over(Scene::default())?;
     let outputs = Outputs::check(&arguments.output, &["svg"], arguments.figures.json.as_deref())?;
     let lab = session.open(scene)?;
-    let header = lab.header(&["brdf"]);
+    let header = Header::new(&lab, &["brdf"]);
     let models = lab
         .scene
         .models
@@ -251,17 +237,16 @@ fn one_model(figures: &Figures, outputs: &[PathBuf]) -> Result<Scene> {
     Ok(scene)
 }
 
-fn timed_header(
-    lab: &Lab,
-    mut words: Vec<String>,
-    time: Option<Duration>,
-    all_cores: bool,
-) -> Header {
-    words.extend(all_cores.then(|| "--all-cores".into()));
-    words.extend(
-        time.into_iter().flat_map(|time| ["--time".into(), time.as_secs_f64().to_string()]),
-    );
-    lab.header(&words.iter().map(String::as_str).collect::<Vec<_>>())
+fn timed_outputs(timed: &Timed) -> Result<Outputs> {
+    Outputs::check(&timed.output, &["csv", "svg", "html"], timed.figures.json.as_deref())
+}
+
+fn timed_header(lab: &Lab, words: &[&str], time: Option<Duration>, timed: &Timed) -> Header {
+    let seconds = time.map(|time| time.as_secs_f64().to_string());
+    let mut words = words.to_vec();
+    words.extend(timed.all_cores.then_some("--all-cores"));
+    words.extend(seconds.iter().flat_map(|seconds| ["--time", seconds]));
+    Header::new(lab, &words)
 }
 
 fn chart_or_page(kind: &str, chart: String, text: &Report, lab: &Lab) -> Result<Vec<u8>> {

@@ -5,6 +5,7 @@
 use ash::vk::{self, AccessFlags2 as Flags, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 
 use super::Device;
+use super::image::ImageRef;
 
 /// One way to use a resource: when, how, and in which layout.
 #[derive(Clone, Copy, Debug)]
@@ -102,6 +103,11 @@ impl Access {
             .image(image)
             .subresource_range(range)
     }
+}
+
+/// Records moving all of one image from one use to the next.
+pub fn image(device: &Device, cmd: vk::CommandBuffer, image: &ImageRef, from: Access, to: Access) {
+    images(device, cmd, &[image.transition(from, to)]);
 }
 
 /// Records several image transitions as one barrier, so that the GPU drains once.

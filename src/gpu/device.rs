@@ -100,6 +100,20 @@ impl Device {
         }
     }
 
+    /// Records `work` under a heading, for validation messages and RenderDoc.
+    pub fn label<T>(&self, cmd: vk::CommandBuffer, name: &str, work: impl FnOnce() -> T) -> T {
+        let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) else {
+            return work();
+        };
+        let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
+        // SAFETY: `cmd` is recording.
+        unsafe { debug_utils.cmd_begin_debug_utils_label(cmd, &label) };
+        let result = work();
+        // SAFETY: the label began above.
+        unsafe { debug_utils.cmd_end_debug_utils_label(cmd) };
+        result
+    }
+
     /// The queue, for this thread alone until the guard is dropped.
     pub fn queue(&self) -> MutexGuard<'_, vk::Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)

@@ -24,24 +24,11 @@ pub struct Frame {
 }
 
 struct Slot {
-    /// The second is for a frame that is sent in two halves.
-    commands: [Commands; 2],
+    /// A frame may be sent in two halves, so that the first need not wait for the screen.
+    halves: [Commands; 2],
     /// The number of its last submission.
     submitted: u64,
     kept: Vec<Box<dyn Any>>,
-}
-
-impl Slot {
-    fn submit(
-        &mut self,
-        timeline: &mut Timeline,
-        frame: Frame,
-        present: Option<PresentSync>,
-    ) -> Result<()> {
-        let half = usize::from(frame.cmd != self.commands[0].raw());
-        self.submitted = timeline.submit(self.commands[half].end()?, present)?;
-        Ok(())
-    }
 }
 
 /// Paces frames with one timeline semaphore. Dropping it waits for those in flight.
@@ -49,6 +36,8 @@ pub struct Frames {
     timeline: Timeline,
     slots: Vec<Slot>,
     next_slot: usize,
+    /// Which of that slot's command buffers is being recorded.
+    half: usize,
     retiring: Vec<Box<dyn Any>>,
 }
 
@@ -57,12 +46,13 @@ impl Frames {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         let commands = || Commands::new(device, "frame commands");
         let slot =
-            |_| Ok(Slot { commands: [commands()?, commands()?], submitted: 0, kept: Vec::new() });
+            |_| Ok(Slot { halves: [commands()?, commands()?], submitted: 0, kept: Vec::new() });
         let slots = (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?;
         Ok(Self {
             timeline: Timeline::new(device, "frame timeline")?,
             slots,
             next_slot: 0,
+            half: 0,
             retiring: Vec::new(),
         })
     }
@@ -72,7 +62,8 @@ impl Frames {
     pub fn begin(&mut self) -> Result<Frame> {
         let slot = &mut self.slots[self.next_slot];
         self.timeline.wait(slot.submitted)?;
-        Ok(Frame { cmd: slot.commands[0].begin()?, slot: self.next_slot })
+        self.half = 0;
+        Ok(Frame { cmd: slot.halves[0].begin()?, slot: self.next_slot })
     }
 
     /// Holds `resource` until every frame that may use it, the next one too, has finished.
@@ -84,14 +75,15 @@ impl Frames {
     /// returns the rest of the frame. Once a frame at most.
     pub fn submit_first_half(&mut self, frame: Frame) -> Result<Frame> {
         let slot = &mut self.slots[frame.slot];
-        slot.submit(&mut self.timeline, frame, None)?;
-        Ok(Frame { cmd: slot.commands[1].begin()?, ..frame })
+        slot.submitted = self.timeline.submit(slot.halves[0].end()?, None)?;
+        self.half = 1;
+        Ok(Frame { cmd: slot.halves[1].begin()?, ..frame })
     }
 
     /// Submits the frame without waiting for it.
     pub fn submit(&mut self, frame: Frame, present: Option<PresentSync>) -> Result<()> {
         let slot = &mut self.slots[frame.slot];
-        slot.submit(&mut self.timeline, frame, present)?;
+        slot.submitted = self.timeline.submit(slot.halves[self.half].end()?, present)?;
         // `begin` waited for the frame that the slot's old resources were kept for.
         slot.kept = std::mem::take(&mut self.retiring);
         self.next_slot = (frame.slot + 1) % FRAMES_IN_FLIGHT;

@@ -76,12 +76,9 @@ impl Image {
             "the {name} would be {width}x{height}, past this device's limit of {limit} pixels a side"
         );
         // SAFETY: the size is within the limit.
-        let image = Owned::new(
-            device,
-            unsafe { device.raw.create_image(info, None) }
-                .with_context(|| format!("the device cannot hold a {width}x{height} {name}"))?,
-            name,
-        );
+        let raw = unsafe { device.raw.create_image(info, None) }
+            .with_context(|| format!("the device cannot hold a {width}x{height} {name}"))?;
+        let image = Owned::new(device, raw, name);
         // SAFETY: the image is this device's.
         let requirements = unsafe { device.raw.get_image_memory_requirements(image.raw()) };
         let memory = Memory::new(device, name, requirements, MemoryLocation::GpuOnly, false)?;
@@ -102,7 +99,7 @@ impl Image {
         let usage = vk::BufferUsageFlags::TRANSFER_DST;
         let buffer = Buffer::new(device, "readback buffer", size, usage, MemoryLocation::GpuToCpu)?;
         commands::run(device, |cmd| {
-            barrier::images(device, cmd, &[self.transition(from, Access::COPY_SOURCE)]);
+            barrier::image(device, cmd, self, from, Access::COPY_SOURCE);
             let region = vk::BufferImageCopy::default()
                 .image_subresource(level(0))
                 .image_extent(self.extent.into());
@@ -113,7 +110,10 @@ impl Image {
             };
             barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::HOST_READ);
         })?;
-        let [red, green, blue] = if is_bgra(self.format) { [2, 1, 0] } else { [0, 1, 2] };
+        let [red, green, blue] = match Channels::of(self.format) {
+            Channels::Rgba => [0, 1, 2],
+            Channels::Bgra => [2, 1, 0],
+        };
         let mut picture = RgbImage::new(width, height);
         for (to, from) in picture.pixels_mut().zip(buffer.bytes().as_chunks::<4>().0) {
             to.0 = [from[red], from[green], from[blue]];
@@ -122,9 +122,44 @@ impl Image {
     }
 }
 
-/// Whether an 8-bit colour format has blue first.
-pub fn is_bgra(format: vk::Format) -> bool {
-    matches!(format, vk::Format::B8G8R8A8_UNORM | vk::Format::B8G8R8A8_SRGB)
+/// The order of the channels in an 8-bit colour format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channels {
+    /// Red first, as in image files.
+    Rgba,
+    /// Blue first, as in most windows.
+    Bgra,
+}
+
+impl Channels {
+    /// The order of `format`.
+    pub fn of(format: vk::Format) -> Self {
+        match format {
+            vk::Format::B8G8R8A8_UNORM | vk::Format::B8G8R8A8_SRGB => Self::Bgra,
+            _ => Self::Rgba,
+        }
+    }
+
+    /// The format that stores what shaders write.
+    pub fn unorm(self) -> vk::Format {
+        match self {
+            Self::Rgba => vk::Format::R8G8B8A8_UNORM,
+            Self::Bgra => vk::Format::B8G8R8A8_UNORM,
+        }
+    }
+
+    /// The format that encodes what shaders write, and decodes what they read.
+    pub fn srgb(self) -> vk::Format {
+        match self {
+            Self::Rgba => vk::Format::R8G8B8A8_SRGB,
+            Self::Bgra => vk::Format::B8G8R8A8_SRGB,
+        }
+    }
+}
+
+/// Whether an 8-bit colour format encodes and decodes.
+pub fn is_srgb(format: vk::Format) -> bool {
+    format == Channels::of(format).srgb()
 }
 
 /// One mip level of a colour image, for copies.

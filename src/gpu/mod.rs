@@ -12,6 +12,7 @@ pub mod adapter;
 pub mod barrier;
 pub mod buffer;
 pub mod commands;
+pub mod compute;
 pub mod descriptor;
 pub mod device;
 pub mod frames;
@@ -26,6 +27,7 @@ pub mod surface;
 pub mod swapchain;
 pub mod sync;
 pub mod texture;
+pub mod uniform;
 pub mod validation;
 
 pub use self::{

@@ -52,7 +52,7 @@ pub fn bind(pipeline: &Owned<vk::Pipeline>, cmd: vk::CommandBuffer) {
 }
 
 /// Describes a vertex input with a tightly packed buffer of its own, bound at its `location`.
-pub fn stream<T>(location: u32, format: vk::Format) -> VertexInput {
+pub const fn stream<T>(location: u32, format: vk::Format) -> VertexInput {
     VertexInput { location, binding: location, format, offset: 0, stride: size_of::<T>() as u32 }
 }
 
@@ -109,6 +109,7 @@ impl Graphics<'_> {
         name: &str,
     ) -> Result<Owned<vk::Pipeline>> {
         let device = layout.device();
+        // The shaders, with their specialization constants filled in.
         let entry =
             |id: u32| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
         let entries: Vec<_> = (0..self.constants.len() as u32).map(entry).collect();
@@ -122,6 +123,7 @@ impl Graphics<'_> {
             stage(vk::ShaderStageFlags::FRAGMENT, &fragment).specialization_info(&constants),
         ];
 
+        // From the vertex buffers to triangles.
         let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
         for &VertexInput { location, binding, format, offset, stride } in self.inputs {
             attributes.push(vk::VertexInputAttributeDescription {
@@ -139,6 +141,8 @@ impl Graphics<'_> {
             .vertex_attribute_descriptions(&attributes);
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
             .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+
+        // From triangles to fragments.
         let viewport =
             vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
@@ -150,6 +154,8 @@ impl Graphics<'_> {
             .line_width(1.0);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(self.multisample.unwrap_or(vk::SampleCountFlags::TYPE_1));
+
+        // From fragments to the attachments.
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(self.depth.is_some())
             .depth_write_enable(self.depth.is_some() && !self.only_behind)
@@ -167,6 +173,8 @@ impl Graphics<'_> {
             .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA);
         let attachments = vec![attachment; self.colors.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
+
+        // What is left open until recording.
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[
             vk::DynamicState::VIEWPORT,
             vk::DynamicState::SCISSOR,
@@ -197,24 +205,7 @@ impl Graphics<'_> {
     }
 }
 
-/// Compiles a compute pipeline.
-pub fn compute(
-    layout: &Owned<vk::PipelineLayout>,
-    name: &str,
-    spirv: &[u8],
-) -> Result<Owned<vk::Pipeline>> {
-    let device = layout.device();
-    let module = module(device, name, spirv)?;
-    let info = vk::ComputePipelineCreateInfo::default()
-        .stage(stage(vk::ShaderStageFlags::COMPUTE, &module))
-        .layout(layout.raw());
-    // SAFETY: all that `info` points to outlives the call.
-    let made =
-        unsafe { device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
-    own(device, made, name)
-}
-
-fn own(
+pub(super) fn own(
     device: &Arc<Device>,
     made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
     name: &str,
@@ -225,14 +216,18 @@ fn own(
     Ok(Owned::new(device, made[0], name))
 }
 
-fn stage(
+pub(super) fn stage(
     stage: vk::ShaderStageFlags,
     module: &Owned<vk::ShaderModule>,
 ) -> vk::PipelineShaderStageCreateInfo<'static> {
     vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw()).name(c"main")
 }
 
-fn module(device: &Arc<Device>, name: &str, spirv: &[u8]) -> Result<Owned<vk::ShaderModule>> {
+pub(super) fn module(
+    device: &Arc<Device>,
+    name: &str,
+    spirv: &[u8],
+) -> Result<Owned<vk::ShaderModule>> {
     // Vulkan wants aligned 32-bit words, which embedded bytes need not be.
     let words = ash::util::read_spv(&mut std::io::Cursor::new(spirv))?;
     let info = vk::ShaderModuleCreateInfo::default().code(&words);

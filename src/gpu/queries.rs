@@ -18,7 +18,7 @@ pub fn pool(
     Ok(Owned::new(device, unsafe { device.raw.create_query_pool(info, None) }?, name))
 }
 
-/// Queries that each give one 64-bit value, and a buffer that receives them.
+/// Queries that give two 64-bit values between them, and a buffer that receives them.
 /// `vkGetQueryPoolResults` would need no buffer, but some drivers stall the whole device in it.
 struct Queries {
     pool: Owned<vk::QueryPool>,
@@ -28,12 +28,10 @@ struct Queries {
 
 impl Queries {
     fn new(device: &Arc<Device>, name: &str, info: &vk::QueryPoolCreateInfo) -> Result<Self> {
-        let pool = pool(device, name, info)?;
-        let (count, usage) = (info.query_count, vk::BufferUsageFlags::TRANSFER_DST);
-        let mut results =
-            Buffer::new(device, name, 8 * count as usize, usage, MemoryLocation::GpuToCpu)?;
-        results.write(0, &vec![0_u64; count as usize]);
-        Ok(Self { pool, results, count })
+        let (size, usage) = (size_of::<[u64; 2]>(), vk::BufferUsageFlags::TRANSFER_DST);
+        let mut results = Buffer::new(device, name, size, usage, MemoryLocation::GpuToCpu)?;
+        results.write(0, &[0_u64; 2]);
+        Ok(Self { pool: pool(device, name, info)?, results, count: info.query_count })
     }
 
     /// Records `work`, which must write every query, between a reset and a copy of the results.
@@ -43,24 +41,17 @@ impl Queries {
         unsafe { device.raw.cmd_reset_query_pool(cmd, pool, 0, self.count) };
         work(device, pool);
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
-        // SAFETY: the buffer has 8 bytes for each query.
+        let (results, count) = (self.results.raw(), self.count);
+        let stride = self.results.size() as u64 / u64::from(count);
+        // SAFETY: the buffer has room for both values.
         unsafe {
-            device.raw.cmd_copy_query_pool_results(
-                cmd,
-                pool,
-                0,
-                self.count,
-                self.results.raw(),
-                0,
-                8,
-                flags,
-            )
+            device.raw.cmd_copy_query_pool_results(cmd, pool, 0, count, results, 0, stride, flags)
         };
         barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::HOST_READ);
     }
 
-    fn value(&self, index: usize) -> u64 {
-        bytemuck::pod_read_unaligned(&self.results.bytes()[8 * index..][..8])
+    fn values(&self) -> [u64; 2] {
+        bytemuck::pod_read_unaligned(self.results.bytes())
     }
 }
 
@@ -135,26 +126,34 @@ impl Stopwatch {
 
     /// The span's time, once its submission has finished. `None` if the stamps make no sense.
     pub fn elapsed_ms(&self) -> Option<f64> {
-        let [start, end] = [Self::START, Self::END].map(|query| self.queries.value(query as usize));
+        let [start, end] = self.queries.values();
         self.clock.elapsed_ms(start, end)
     }
 }
 
-/// Counts one of the pipeline's statistics, such as fragment shader invocations.
+/// How often each shader ran, as the driver counts it.
+#[derive(Clone, Copy, Debug)]
+pub struct Invocations {
+    /// The vertex shader.
+    pub vertex: u64,
+    /// The fragment shader.
+    pub fragment: u64,
+}
+
+/// Counts [`Invocations`] with one query of pipeline statistics.
 pub struct Counter(Queries);
 
 impl Counter {
     /// Makes a counter, or `None` on a device without pipeline statistics.
-    pub fn new(
-        device: &Arc<Device>,
-        statistic: vk::QueryPipelineStatisticFlags,
-    ) -> Result<Option<Self>> {
+    pub fn new(device: &Arc<Device>) -> Result<Option<Self>> {
+        let statistics = vk::QueryPipelineStatisticFlags::VERTEX_SHADER_INVOCATIONS
+            | vk::QueryPipelineStatisticFlags::FRAGMENT_SHADER_INVOCATIONS;
         let info = vk::QueryPoolCreateInfo::default()
             .query_type(vk::QueryType::PIPELINE_STATISTICS)
-            .pipeline_statistics(statistic)
+            .pipeline_statistics(statistics)
             .query_count(1);
         let supported = device.adapter.features.pipeline_statistics_query == vk::TRUE;
-        supported.then(|| Queries::new(device, "pipeline statistic", &info).map(Self)).transpose()
+        supported.then(|| Queries::new(device, "invocations", &info).map(Self)).transpose()
     }
 
     /// Records `work`, which is whole passes, and counts what it does.
@@ -168,9 +167,11 @@ impl Counter {
         });
     }
 
-    /// The count, once its submission has finished.
-    pub fn value(&self) -> u64 {
-        self.0.value(0)
+    /// The counts, once their submission has finished.
+    pub fn invocations(&self) -> Invocations {
+        // Statistics arrive in the order of their flags' bits.
+        let [vertex, fragment] = self.0.values();
+        Invocations { vertex, fragment }
     }
 }
 

@@ -6,65 +6,44 @@ use ::image::RgbaImage;
 use anyhow::Result;
 use ash::vk;
 
-use super::descriptor::Resource;
 use super::image::{self, ImageRef};
 use super::{Access, Buffer, Device, Image, Owned, barrier, buffer, commands};
 
-/// An image and its sampler.
-pub struct Texture {
-    /// The image, in the layout of [`Access::TEXTURE`].
-    pub image: Image,
-    /// Its sampler.
-    pub sampler: Owned<vk::Sampler>,
-}
-
-impl Texture {
-    /// Uploads `pixels` and makes their mipmaps. An `_SRGB` format is decoded when it is read,
-    /// before filtering.
-    pub fn upload(
-        device: &Arc<Device>,
-        name: &str,
-        pixels: &RgbaImage,
-        format: vk::Format,
-        wrap: [vk::SamplerAddressMode; 2],
-    ) -> Result<Self> {
-        use vk::ImageUsageFlags as Usage;
-        let extent = vk::Extent2D { width: pixels.width(), height: pixels.height() };
-        let levels = extent.width.max(extent.height).ilog2() + 1;
-        let usage = Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let image =
-            Image::new(device, name, &image::describe(format, extent, usage).mip_levels(levels))?;
-        commands::run(device, |cmd| {
-            barrier::images(
-                device,
-                cmd,
-                &[image.transition(Access::NOTHING, Access::COPY_DESTINATION)],
-            )
-        })?;
-        let row_bytes = 4 * extent.width as usize;
-        buffer::stage(device, pixels, row_bytes, |cmd, staging, bytes| {
-            let offset = vk::Offset2D { x: 0, y: (bytes.start / row_bytes) as i32 };
-            let extent = extent.height((bytes.len() / row_bytes) as u32);
-            copy_from_buffer(device, cmd, staging, &image, vk::Rect2D { offset, extent });
-        })?;
-        commands::run(device, |cmd| {
-            for level in 0..levels {
-                let range = image::whole(format).base_mip_level(level).level_count(1);
-                let written = Access::COPY_DESTINATION.to(Access::COPY_SOURCE, image.raw, range);
-                barrier::images(device, cmd, &[written]);
-                if level + 1 < levels {
-                    halve(device, cmd, &image, level);
-                }
+/// Uploads `pixels` and makes their mipmaps, leaving the image as [`Access::TEXTURE`]. An
+/// `_SRGB` format is decoded when it is read, before filtering.
+pub fn upload(
+    device: &Arc<Device>,
+    name: &str,
+    pixels: &RgbaImage,
+    format: vk::Format,
+) -> Result<Image> {
+    use vk::ImageUsageFlags as Usage;
+    let extent = vk::Extent2D { width: pixels.width(), height: pixels.height() };
+    let levels = extent.width.max(extent.height).ilog2() + 1;
+    let usage = Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+    let image =
+        Image::new(device, name, &image::describe(format, extent, usage).mip_levels(levels))?;
+    commands::run(device, |cmd| {
+        barrier::image(device, cmd, &image, Access::NOTHING, Access::COPY_DESTINATION)
+    })?;
+    let row_bytes = 4 * extent.width as usize;
+    buffer::stage(device, pixels, row_bytes, |cmd, staging, bytes| {
+        let offset = vk::Offset2D { x: 0, y: (bytes.start / row_bytes) as i32 };
+        let extent = extent.height((bytes.len() / row_bytes) as u32);
+        copy_from_buffer(device, cmd, staging, &image, vk::Rect2D { offset, extent });
+    })?;
+    commands::run(device, |cmd| {
+        for level in 0..levels {
+            let range = image::whole(format).base_mip_level(level).level_count(1);
+            let written = Access::COPY_DESTINATION.to(Access::COPY_SOURCE, image.raw, range);
+            barrier::images(device, cmd, &[written]);
+            if level + 1 < levels {
+                halve(device, cmd, &image, level);
             }
-            barrier::images(device, cmd, &[image.transition(Access::COPY_SOURCE, Access::TEXTURE)]);
-        })?;
-        Ok(Self { image, sampler: sampler(device, name, vk::Filter::LINEAR, wrap)? })
-    }
-
-    /// What to put in a descriptor set.
-    pub fn resource<'a>(&self) -> Resource<'a> {
-        Resource::Sampled(self.image.view, self.sampler.raw())
-    }
+        }
+        barrier::image(device, cmd, &image, Access::COPY_SOURCE, Access::TEXTURE);
+    })?;
+    Ok(image)
 }
 
 /// Makes a sampler that uses all mip levels.

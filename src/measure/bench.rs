@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use ash::vk::QueryPipelineStatisticFlags as Statistic;
 use glam::UVec2;
 use serde::Serialize;
 
 use super::Lab;
-use super::lab::require_coverage;
-use super::sampler::{self, Budget, Samples, Variant};
+use super::queue::Variant;
+use super::sampler::{self, Budget};
+use super::samples::Samples;
 use super::statistics::{self, Interval};
 use super::verdict::Verdict;
 use crate::gpu::commands;
-use crate::gpu::queries::{Clock, Counter};
+use crate::gpu::queries::{Clock, Counter, Invocations};
 use crate::render::Pass;
 use crate::scene::{Model, Stage, limits};
 
@@ -93,8 +93,7 @@ pub struct Bench {
 /// Times every model of the lab's scene at every stage.
 pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Result<Bench> {
     Clock::of(lab.device())?;
-    let covered_pixels = lab.covered_pixels()?;
-    require_coverage(covered_pixels)?;
+    let covered_pixels = lab.coverage()?.pixels;
     let scene = &lab.scene;
     let subjects: Vec<(&Model, Stage)> = scene
         .models
@@ -130,6 +129,7 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
     for (index, &(model, stage)) in subjects.iter().enumerate() {
         let walls: Vec<f64> = samples.of(index).map(|sample| sample.wall_ms).collect();
         let gpu_ms = samples.gpu_ms(index);
+        let invocations = count(lab, &passes[index])?;
         results.push(Timing {
             model: model.name.clone(),
             stage,
@@ -137,12 +137,8 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
             wall_ms: gpu_ms.and(statistics::median(&walls)),
             lighting_ms: samples.difference_ms(unlit, index),
             samples: walls.len(),
-            vertex_invocations: count(lab, &passes[index], Statistic::VERTEX_SHADER_INVOCATIONS)?,
-            fragment_invocations: count(
-                lab,
-                &passes[index],
-                Statistic::FRAGMENT_SHADER_INVOCATIONS,
-            )?,
+            vertex_invocations: invocations.map(|runs| runs.vertex),
+            fragment_invocations: invocations.map(|runs| runs.fragment),
             covered_pixels,
         });
     }
@@ -184,12 +180,12 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
     })
 }
 
-fn count(lab: &Lab, pass: &Pass, statistic: Statistic) -> Result<Option<u64>> {
-    let Some(counter) = Counter::new(lab.device(), statistic)? else {
+fn count(lab: &Lab, pass: &Pass) -> Result<Option<Invocations>> {
+    let Some(counter) = Counter::new(lab.device())? else {
         return Ok(None);
     };
     commands::run(lab.device(), |cmd| counter.count(cmd, || pass.record(cmd, 0)))?;
-    Ok(Some(counter.value()))
+    Ok(Some(counter.invocations()))
 }
 
 /// Where the floor is over half of a pass, the size at which the rest would be four times it,

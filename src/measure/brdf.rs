@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use serde::Serialize;
 
 use super::Lab;
-use crate::render::evaluate::{Evaluator, Pair};
+use super::evaluator::{Evaluator, Pair};
 use crate::scene::Model;
 
 /// The angles of incidence whose lobes are plotted.
@@ -68,7 +68,7 @@ pub fn run(lab: &Lab, model: &Model) -> Result<Brdf> {
     let (mut not_finite, mut negative, mut evaluations) = (0, 0, 0);
     // Diffuse plus specular for each pair, or `None` if any of them is unsound.
     let mut evaluate = |pairs: &[Pair]| -> Result<Option<Vec<DVec3>>> {
-        let reflections = evaluator.evaluate(&lab.assets, &lab.scene, pairs)?;
+        let reflections = evaluator.evaluate(lab, pairs)?;
         let faults = not_finite + negative;
         for [diffuse, specular] in &reflections {
             not_finite += u64::from(!(*diffuse + *specular).is_finite());
@@ -130,7 +130,7 @@ pub fn lobes(evaluator: &Evaluator, lab: &Lab) -> Result<Vec<Lobe>> {
         angles.iter().map(move |&angle| pair(in_plane(-incidence), in_plane(angle)))
     };
     let pairs: Vec<Pair> = LOBES_DEG.into_iter().flat_map(slice).collect();
-    let reflections = evaluator.evaluate(&lab.assets, &lab.scene, &pairs)?;
+    let reflections = evaluator.evaluate(lab, &pairs)?;
     let lobe = |(incidence_deg, reflections): (f64, &[[Vec3; 2]])| {
         let brdf = |[diffuse, specular]: &[Vec3; 2]| {
             f64::from((*diffuse + *specular).max_element()) / (PI * in_plane(incidence_deg).z)

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Lab;
-use super::lab::require_coverage;
+use super::lab::Coverage;
 use crate::scene::Stage;
 
 /// A 4K monitor 0.7 m wide, seen from 0.7 m.
@@ -45,17 +45,12 @@ pub struct Diff {
 /// Compares the scene's first model per vertex and per pixel.
 pub fn compare(lab: &Lab) -> Result<Diff> {
     let model = &lab.scene.models[0];
-    let coverage = lab.coverage()?;
-    let covered_pixels = coverage.iter().copied().map(u64::from).sum();
-    require_coverage(covered_pixels)?;
+    let Coverage { mask, pixels: covered_pixels } = lab.coverage()?;
     let (vertex, pixel) = (lab.snapshot(model, Stage::Vertex)?, lab.snapshot(model, Stage::Pixel)?);
     let errors = error_map(&pixel, &vertex);
 
-    let mut covered: Vec<f32> = errors
-        .iter()
-        .zip(coverage)
-        .filter_map(|(&error, covered)| covered.then_some(error))
-        .collect();
+    let mut covered: Vec<f32> =
+        errors.iter().zip(mask).filter_map(|(&error, covered)| covered.then_some(error)).collect();
     let mean = covered.iter().copied().map(f64::from).sum::<f64>() / covered.len() as f64;
     let peak = covered.iter().copied().fold(0.0, f32::max).into();
     let rank = (0.99 * (covered.len() - 1) as f64).round() as usize;

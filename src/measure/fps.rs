@@ -7,7 +7,6 @@ use glam::Quat;
 use serde::Serialize;
 
 use super::Lab;
-use super::lab::require_coverage;
 use crate::gpu::Frames;
 use crate::render::Pass;
 use crate::scene::Stage;
@@ -35,7 +34,8 @@ pub fn run(
     time: Duration,
     proceed: &dyn Fn(f64) -> Result<()>,
 ) -> Result<Vec<FrameRate>> {
-    require_coverage(lab.covered_pixels()?)?;
+    // An empty view would give a fine rate that means nothing.
+    lab.coverage()?;
     let target = lab.target()?;
     let (mut rates, mut passes) = (Vec::new(), Vec::new());
     for model in &lab.scene.models {

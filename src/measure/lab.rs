@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use image::RgbImage;
-use serde::Serialize;
 
-use crate::gpu::Device;
-use crate::gpu::adapter::Adapter;
+use crate::gpu::image::Channels;
+use crate::gpu::{Access, Device, commands};
 use crate::render::{Assets, Pass, Pipelines, Target};
-use crate::scene::mesh::Faces;
-use crate::scene::{Color, Content, Model, Scene, Stage, parse};
+use crate::scene::{Color, Content, Model, Scene, Stage};
 
 /// A scene, ready to draw.
 #[derive(Clone)]
@@ -58,9 +56,9 @@ impl Lab {
         self.assets.content.mesh.triangle_count() as u64
     }
 
-    /// A new target of the scene's size.
+    /// A new target of the scene's size, in the channel order of most windows.
     pub fn target(&self) -> Result<Arc<Target>> {
-        Target::new(self.device(), &self.scene, true)
+        Target::new(self.device(), &self.scene, Channels::Bgra)
     }
 
     /// The pass that draws the scene into `target`.
@@ -75,12 +73,14 @@ impl Lab {
             look: Default::default(),
             ..self.scene.clone()
         })?;
-        lab.pass(&lab.target()?, model, stage)?.snapshot()
+        let pass = lab.pass(&lab.target()?, model, stage)?;
+        commands::run(lab.device(), |cmd| pass.record(cmd, 0))?;
+        pass.target.color.download(Access::COLOR_ATTACHMENT)
     }
 
-    /// For each pixel, whether the mesh covers it. Drawn glowing white on black, since drivers'
-    /// own counts are inexact.
-    pub fn coverage(&self) -> Result<Vec<bool>> {
+    /// Where the mesh is, or an error if it is nowhere. It is drawn glowing white on black, since
+    /// drivers' own counts are inexact.
+    pub(super) fn coverage(&self) -> Result<Coverage> {
         let scene = Scene {
             lights: Vec::new(),
             emission: Some(Color::WHITE),
@@ -89,60 +89,18 @@ impl Lab {
             ..self.scene.clone()
         };
         let picture = self.with(scene)?.snapshot(&Model::named("lambert")?, Stage::Vertex)?;
-        Ok(picture.pixels().map(|pixel| pixel[0] > 0).collect())
+        let mask: Vec<bool> = picture.pixels().map(|pixel| pixel[0] > 0).collect();
+        let pixels = mask.iter().copied().map(u64::from).sum();
+        ensure!(pixels > 0, NothingCovered);
+        Ok(Coverage { mask, pixels })
     }
+}
 
-    /// How many pixels the mesh covers.
-    pub fn covered_pixels(&self) -> Result<u64> {
-        Ok(self.coverage()?.into_iter().map(u64::from).sum())
-    }
-
-    /// How every report begins. `words` are the command and its own flags.
-    pub fn header(&self, words: &[&str]) -> Header {
-        // Only the window has ways to look; the commands that measure would refuse their flags.
-        let look = if words == ["view"] { self.scene.look } else { Default::default() };
-        let (mesh, size) = (&self.assets.content.mesh, self.scene.cell_size());
-        let any_both = mesh.parts.iter().any(|part| self.scene.faces_of(part) == Faces::Both);
-        let device = self.device();
-        let cautions = [
-            (
-                device.adapter.is_cpu(),
-                "This is a CPU driver: its figures say little about any GPU.",
-            ),
-            (
-                self.one_core,
-                "It is held to one core, so that its figures repeat. --all-cores times it as it draws.",
-            ),
-            (
-                device.instance.is_validating(),
-                "Validation is on, which slows the CPU's share of each figure.",
-            ),
-            (
-                cfg!(debug_assertions),
-                "This is a debug build, which slows the CPU's share: use --release for frame rates.",
-            ),
-        ];
-        Header {
-            schema: 1,
-            one_core: self.one_core,
-            device: DeviceInfo::new(&device.adapter),
-            scene: SceneInfo {
-                command: Scene { look, ..self.scene.clone() }.command(words),
-                triangles: self.triangles(),
-                vertices: mesh.positions.len() as u64,
-                faces: parse::name_of(
-                    &Faces::NAMED,
-                    if any_both { Faces::Both } else { Faces::Front },
-                ),
-                width: size.x,
-                height: size.y,
-            },
-            cautions: cautions
-                .into_iter()
-                .filter_map(|(holds, text)| holds.then_some(text))
-                .collect(),
-        }
-    }
+pub(super) struct Coverage {
+    /// For each pixel, row by row, whether the mesh covers it.
+    pub mask: Vec<bool>,
+    /// How many it covers: at least one.
+    pub pixels: u64,
 }
 
 /// The error for a view with nothing in it.
@@ -153,59 +111,4 @@ impl std::fmt::Display for NothingCovered {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str("the mesh covers no pixel, so there is nothing to measure: check --camera, --scale, --size and --faces")
     }
-}
-
-pub(super) fn require_coverage(covered_pixels: u64) -> Result<()> {
-    ensure!(covered_pixels > 0, NothingCovered);
-    Ok(())
-}
-
-/// What was measured, and on what.
-#[derive(Clone, Debug, Serialize)]
-pub struct Header {
-    /// The version of the JSON's layout.
-    pub schema: u32,
-    /// The device.
-    pub device: DeviceInfo,
-    /// The scene.
-    pub scene: SceneInfo,
-    /// Whether a CPU driver was held to one core.
-    pub one_core: bool,
-    /// What colours any timing.
-    pub cautions: Vec<&'static str>,
-}
-
-/// A device, for a report.
-#[derive(Clone, Debug, Serialize)]
-pub struct DeviceInfo {
-    /// Its name.
-    pub name: String,
-    /// Its driver and version.
-    pub driver: String,
-    /// `discrete`, `integrated`, `virtual`, `cpu` or `other`.
-    pub kind: &'static str,
-}
-
-impl DeviceInfo {
-    /// Describes `adapter`.
-    pub fn new(adapter: &Adapter) -> Self {
-        Self { name: adapter.name.clone(), driver: adapter.driver.clone(), kind: adapter.kind() }
-    }
-}
-
-/// A scene, for a report.
-#[derive(Clone, Debug, Serialize)]
-pub struct SceneInfo {
-    /// The command that reproduces the report.
-    pub command: String,
-    /// The mesh's triangles.
-    pub triangles: u64,
-    /// Its vertices.
-    pub vertices: u64,
-    /// `both` if any part has its back faces lit, and otherwise `front`.
-    pub faces: &'static str,
-    /// The target's width.
-    pub width: u32,
-    /// Its height.
-    pub height: u32,
 }

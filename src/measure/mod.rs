@@ -1,16 +1,22 @@
 //! Turns passes into figures: what they cost, how they differ, and what a model reflects.
 
 pub mod advice;
+pub mod axis;
 pub mod bench;
 pub mod brdf;
 pub mod crossover;
+pub mod evaluator;
 pub mod flip;
 pub mod fps;
+mod header;
 mod lab;
 pub mod one_core;
+pub mod queue;
 pub mod sampler;
+pub mod samples;
 pub mod statistics;
 pub mod sweep;
 pub mod verdict;
 
-pub use self::lab::{DeviceInfo, Header, Lab, SceneInfo};
+pub use self::header::{DeviceInfo, Header, SceneInfo};
+pub use self::lab::Lab;

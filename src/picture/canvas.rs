@@ -8,32 +8,26 @@ use anyhow::Result;
 use ash::vk::{self, ImageLayout, ImageUsageFlags as Usage};
 use glam::{UVec2, uvec2};
 
-use super::overlay::{Drawing, Overlay};
-use super::{Layout, Picture, labels, theme};
+use super::overlay::Overlay;
+use super::{Drawing, Layout, Picture, Studio, labels, theme};
 use crate::gpu::frames::Frame;
-use crate::gpu::image::{self, ImageRef};
+use crate::gpu::image::{self, Channels, ImageRef};
 use crate::gpu::{Access, Device, Frames, Image, barrier, commands};
-use crate::render::target::color_format;
 use crate::render::{Assets, Pipelines};
 use crate::scene::{Color, ColorSpace, Scene};
 
 /// Records filling a canvas that was last used as `from`, and leaves it ready for the cells.
 pub fn clear(device: &Device, cmd: vk::CommandBuffer, canvas: &ImageRef, from: Access) {
     let [red, green, blue, _] = theme::PAPER.to_array();
-    let space = if encodes(canvas.format) { ColorSpace::Linear } else { ColorSpace::Gamma };
+    let space = if image::is_srgb(canvas.format) { ColorSpace::Linear } else { ColorSpace::Gamma };
     let paper = vk::ClearColorValue {
         float32: Color::Srgb([red, green, blue]).in_space(space).extend(1.0).into(),
     };
-    barrier::images(device, cmd, &[canvas.transition(from, Access::COPY_DESTINATION)]);
+    barrier::image(device, cmd, canvas, from, Access::COPY_DESTINATION);
     let (layout, range) = (ImageLayout::TRANSFER_DST_OPTIMAL, image::whole(canvas.format));
     // SAFETY: `cmd` is recording, and the canvas is in this layout.
     unsafe { device.raw.cmd_clear_color_image(cmd, canvas.raw, layout, &paper, &[range]) };
     barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::COPY_DESTINATION);
-}
-
-/// Whether a canvas of this format encodes what is drawn on it.
-pub(super) fn encodes(format: vk::Format) -> bool {
-    format == color_format(ColorSpace::Linear, image::is_bgra(format))
 }
 
 /// Records copying `area` of a cell whose top left goes at `corner`, as far as it fits. A copy
@@ -70,7 +64,7 @@ pub fn offscreen(
     drawing: Drawing,
     record: impl FnOnce(Frame, &ImageRef),
 ) -> Result<RgbImage> {
-    let format = color_format(ColorSpace::Gamma, false);
+    let format = Channels::Rgba.unorm();
     let usage = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     let extent = vk::Extent2D { width: size.x, height: size.y };
     let canvas = Image::new(device, "whole picture", &image::describe(format, extent, usage))?;
@@ -101,10 +95,10 @@ pub fn render(pipelines: &Arc<Pipelines>, assets: &Arc<Assets>, scene: &Scene) -
     let (device, layout) = (pipelines.device(), layout_of(scene));
     layout.check()?;
     let scene = &Scene { size: Some(layout.cell), ..scene.clone() };
-    let mut picture = Picture::new(pipelines, assets, scene, false)?;
+    let mut picture = Picture::new(&mut Studio::new(pipelines, Channels::Rgba), assets, scene)?;
     if layout.is_bare() {
         commands::run(device, |cmd| picture.record(Frame { cmd, slot: 0 }, scene))?;
-        return picture.cells[0].pass.target.color.download(Access::COPY_SOURCE);
+        return picture.cells[0].image().download(Access::COPY_SOURCE);
     }
     let labels =
         Drawing::paint(layout.size(), |painter| labels::paint(painter, &picture, &layout, &[]));

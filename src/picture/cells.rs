@@ -8,12 +8,12 @@ use glam::{UVec2, uvec2};
 
 use super::difference::Difference;
 use super::wireframe::Wireframe;
-use super::{Layout, canvas, theme};
+use super::{Layout, Studio, canvas, theme};
 use crate::gpu::frames::{FRAMES_IN_FLIGHT, Frame};
 use crate::gpu::image::ImageRef;
 use crate::gpu::queries::{Clock, Stopwatch};
-use crate::gpu::{Access, Device, barrier};
-use crate::render::{Assets, Pass, Pipelines, Target};
+use crate::gpu::{Access, Device, Image, barrier};
+use crate::render::{Assets, Pass, Target};
 use crate::scene::{Compare, Model, Scene, Stage};
 
 /// What one cell draws.
@@ -52,10 +52,18 @@ pub struct Cell {
     pub(super) pass: Pass,
     /// One for each frame in flight, or none on a device without a clock.
     stopwatches: Vec<Stopwatch>,
+    /// What a debugger calls it.
+    name: String,
     /// Its stage.
     pub stage: Stage,
     /// Its time in the latest frame that has finished.
     pub gpu_ms: Option<f64>,
+}
+
+impl Cell {
+    pub(super) fn image(&self) -> &Image {
+        &self.pass.target.color
+    }
 }
 
 /// All the passes of one picture.
@@ -74,39 +82,32 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Builds the passes of `scene`, for a canvas with this `bgra` order.
-    pub fn new(
-        pipelines: &Arc<Pipelines>,
-        assets: &Arc<Assets>,
-        scene: &Scene,
-        bgra: bool,
-    ) -> Result<Self> {
+    /// Builds the passes of `scene`.
+    pub fn new(studio: &mut Studio, assets: &Arc<Assets>, scene: &Scene) -> Result<Self> {
+        let pipelines = &studio.pipelines.clone();
         let device = pipelines.device();
         let clocks = if Clock::of(device).is_ok() { FRAMES_IN_FLIGHT } else { 0 };
         let mut cells = Vec::new();
         for Subject { scene, model, stage } in subjects(scene) {
-            let target = Target::new(device, &scene, bgra)?;
+            let target = Target::new(device, &scene, studio.channels)?;
             cells.push(Cell {
                 pass: Pass::new(pipelines, assets, &target, &scene, &model, stage)?,
                 stopwatches: (0..clocks)
                     .map(|_| Stopwatch::new(device, "cell time"))
                     .collect::<Result<_>>()?,
+                name: format!("{}, {}", model.title(), stage.phrase()),
                 stage,
                 gpu_ms: None,
             });
         }
-        let targets: Vec<&Target> = cells.iter().map(|cell| &*cell.pass.target).collect();
-        let differences = match scene.look.compare {
-            Compare::Difference => targets
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&pair| Difference::new(pipelines, pair))
-                .collect::<Result<_>>()?,
-            _ => Vec::new(),
-        };
-        let wireframe =
-            scene.look.wireframe.then(|| Wireframe::new(pipelines, &targets)).transpose()?;
+        let mut differences = Vec::new();
+        if scene.look.compare == Compare::Difference {
+            for pair in cells.as_chunks::<2>().0 {
+                let sources = pair.each_ref().map(|cell| **cell.image());
+                differences.push(Difference::new(studio.subtractor()?, sources)?);
+            }
+        }
+        let wireframe = scene.look.wireframe.then(|| Wireframe::new(studio, &cells)).transpose()?;
         let (scene, assets, device) = (scene.clone(), assets.clone(), device.clone());
         Ok(Self { cells, differences, wireframe, scene, assets, frames_recorded: 0, device })
     }
@@ -150,28 +151,22 @@ impl Picture {
         }
         // The first pass of a frame pays for waking the GPU, so the cells take turns at it.
         self.frames_recorded += 1;
-        for cell in self
-            .cells
-            .iter()
-            .cycle()
-            .skip(self.frames_recorded % self.cells.len())
-            .take(self.cells.len())
-        {
-            match cell.stopwatches.get(slot) {
+        let (device, count) = (&self.device, self.cells.len());
+        for cell in self.cells.iter().cycle().skip(self.frames_recorded % count).take(count) {
+            device.label(cmd, &cell.name, || match cell.stopwatches.get(slot) {
                 Some(stopwatch) => stopwatch.time(cmd, || cell.pass.record(cmd, slot)),
                 None => cell.pass.record(cmd, slot),
-            }
+            });
         }
 
-        self.differences.iter().for_each(|difference| difference.record(cmd));
-        if let Some(wireframe) = &self.wireframe {
-            self.cells.iter().for_each(|cell| wireframe.record(frame, &cell.pass, &self.assets));
+        for difference in &self.differences {
+            device.label(cmd, "difference", || difference.record(cmd));
         }
-        let images = self
-            .cells
-            .iter()
-            .map(|cell| &cell.pass.target.color)
-            .chain(self.differences.iter().map(|row| &row.image));
+        if let Some(wireframe) = &self.wireframe {
+            device.label(cmd, "wireframe", || wireframe.record(frame, &self.cells, &self.assets));
+        }
+        let differences = self.differences.iter().map(|row| &row.image);
+        let images = self.cells.iter().map(Cell::image).chain(differences);
         let transitions: Vec<_> = images
             .map(|image| image.transition(Access::COLOR_ATTACHMENT, Access::COPY_SOURCE))
             .collect();
@@ -184,21 +179,15 @@ impl Picture {
         let split = (self.scene.look.wipe * size.x as f32).round() as u32;
         for (row, cells) in (0..).zip(self.rows()) {
             let difference = self.differences.get(row as usize).map(|difference| &difference.image);
-            let images = cells.iter().map(|cell| &cell.pass.target.color).chain(difference);
+            let images = cells.iter().map(Cell::image).chain(difference);
             for (column, image) in (0..).zip(images) {
                 let (column, start, end) = match self.scene.look.compare {
                     Compare::Wipe if column == 0 => (0, UVec2::ZERO, uvec2(split, size.y)),
                     Compare::Wipe => (0, uvec2(split, 0), size),
                     _ => (column, UVec2::ZERO, size),
                 };
-                canvas::copy(
-                    &self.device,
-                    cmd,
-                    image,
-                    start..end,
-                    to,
-                    layout.corner(uvec2(column, row)),
-                );
+                let corner = layout.corner(uvec2(column, row));
+                canvas::copy(&self.device, cmd, image, start..end, to, corner);
             }
         }
     }

@@ -5,13 +5,17 @@
 pub mod canvas;
 mod cells;
 mod difference;
+mod drawing;
 pub mod labels;
 mod layout;
 pub mod overlay;
+mod studio;
 pub mod theme;
 mod wireframe;
 
 pub use self::{
     cells::{Cell, Picture},
+    drawing::Drawing,
     layout::Layout,
+    studio::Studio,
 };

@@ -11,50 +11,12 @@ use egui::{ClippedPrimitive, TextureId};
 use glam::{UVec2, Vec2};
 use gpu_allocator::MemoryLocation;
 
-use super::{canvas, theme};
 use crate::gpu::descriptor::{Resource, SetLayout, Sets};
 use crate::gpu::frames::{FRAMES_IN_FLIGHT, Frame};
 use crate::gpu::image::{self, ImageRef};
 use crate::gpu::pipeline::{self, Graphics, VertexInput};
 use crate::gpu::{Access, Buffer, Device, Frames, Image, Owned, barrier, rendering, texture};
 use crate::render::spirv;
-
-/// What egui wants drawn in one frame.
-pub struct Drawing {
-    /// New pixels for its textures.
-    pub textures: Vec<(TextureId, ImageDelta)>,
-    /// Its meshes, each with a clipping rectangle.
-    pub triangles: Vec<ClippedPrimitive>,
-    /// Pixels a point.
-    pub scale: f32,
-}
-
-impl Drawing {
-    /// Takes the shapes and texture updates out of `output`.
-    pub fn take(context: &egui::Context, output: &mut egui::FullOutput) -> Self {
-        let updates = output.textures_delta.set.drain();
-        let textures = updates
-            .flat_map(|(id, deltas)| deltas.into_iter().map(move |delta| (id, delta)))
-            .collect();
-        // Our only texture is the font atlas, which is never freed.
-        output.textures_delta.clear();
-        let scale = output.pixels_per_point;
-        Self {
-            textures,
-            triangles: context.tessellate(std::mem::take(&mut output.shapes), scale),
-            scale,
-        }
-    }
-
-    /// What `paint` draws on a picture of `size`, with no window.
-    pub fn paint(size: UVec2, mut paint: impl FnMut(&egui::Painter)) -> Self {
-        let context = theme::context();
-        let screen =
-            egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(size.x as f32, size.y as f32));
-        let input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
-        Self::take(&context, &mut context.run_ui(input, |ui| paint(ui.painter())))
-    }
-}
 
 /// egui's pipeline, textures and vertex buffers.
 pub struct Overlay {
@@ -84,7 +46,7 @@ impl Overlay {
         let state = Graphics {
             vertex: spirv::embedded("lab/overlay.vert")?,
             fragment: spirv::embedded("lab/overlay.frag")?,
-            constants: &[canvas::encodes(format).into()],
+            constants: &[image::is_srgb(format).into()],
             inputs: &[
                 input(0, vk::Format::R32G32_SFLOAT, std::mem::offset_of!(Vertex, pos)),
                 input(1, vk::Format::R32G32_SFLOAT, std::mem::offset_of!(Vertex, uv)),
@@ -121,44 +83,21 @@ impl Overlay {
             let mut last_use = Access::SAMPLED;
             if delta.pos.is_none() {
                 let usage = ImageUsageFlags::SAMPLED | ImageUsageFlags::TRANSFER_DST;
-                let image = Image::new(
-                    device,
-                    "font atlas",
-                    &image::describe(vk::Format::R8G8B8A8_UNORM, extent, usage),
-                )?;
-                let set = Sets::new(
-                    &self.set_layout,
-                    "font atlas",
-                    &[vec![Resource::Sampled(image.view, self.sampler.raw())]],
-                )?;
+                let info = image::describe(vk::Format::R8G8B8A8_UNORM, extent, usage);
+                let image = Image::new(device, "font atlas", &info)?;
+                let resources = vec![Resource::Sampled(image.view, self.sampler.raw())];
+                let set = Sets::new(&self.set_layout, "font atlas", &[resources])?;
                 frames.keep(self.textures.insert(id, (image, set)));
                 last_use = Access::NOTHING;
             }
             let (image, _) = &self.textures[&id];
-            let staging = Buffer::mapped(
-                device,
-                "staging buffer",
-                BufferUsageFlags::TRANSFER_SRC,
-                pixels.as_raw(),
-            )?;
+            let usage = BufferUsageFlags::TRANSFER_SRC;
+            let staging = Buffer::mapped(device, "staging buffer", usage, pixels.as_raw())?;
             let [x, y] = delta.pos.unwrap_or_default().map(|at| at as i32);
-            barrier::images(
-                device,
-                frame.cmd,
-                &[image.transition(last_use, Access::COPY_DESTINATION)],
-            );
-            texture::copy_from_buffer(
-                device,
-                frame.cmd,
-                &staging,
-                image,
-                vk::Rect2D { offset: vk::Offset2D { x, y }, extent },
-            );
-            barrier::images(
-                device,
-                frame.cmd,
-                &[image.transition(Access::COPY_DESTINATION, Access::SAMPLED)],
-            );
+            barrier::image(device, frame.cmd, image, last_use, Access::COPY_DESTINATION);
+            let area = vk::Rect2D { offset: vk::Offset2D { x, y }, extent };
+            texture::copy_from_buffer(device, frame.cmd, &staging, image, area);
+            barrier::image(device, frame.cmd, image, Access::COPY_DESTINATION, Access::SAMPLED);
             frames.keep(staging);
         }
         Ok(())
@@ -206,11 +145,7 @@ impl Overlay {
         buffer.write(0, &indices);
         buffer.write(vertex_offset, &vertices);
 
-        barrier::images(
-            device,
-            cmd,
-            &[canvas.transition(Access::COPY_DESTINATION, Access::COLOR_ATTACHMENT)],
-        );
+        barrier::image(device, cmd, canvas, Access::COPY_DESTINATION, Access::COLOR_ATTACHMENT);
         rendering::pass(device, cmd, canvas.extent, &[rendering::loaded(canvas)], None, || {
             pipeline::bind(&self.pipeline, cmd);
             let size = UVec2::new(canvas.extent.width, canvas.extent.height);

@@ -1,73 +1,78 @@
 //! The triangles' edges, drawn over a finished cell in a pass of their own.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use ash::vk::{self, ImageUsageFlags as Usage};
 
+use super::{Cell, Studio};
 use crate::gpu::frames::Frame;
 use crate::gpu::image::{self, DEPTH_FORMAT};
 use crate::gpu::pipeline::{self, Graphics};
-use crate::gpu::{Access, Image, barrier, rendering};
+use crate::gpu::{Access, Image, Owned, barrier, rendering};
 use crate::render::geometry::Geometry;
-use crate::render::variant::Variant;
-use crate::render::{Assets, Pass, Pipeline, Pipelines, Target};
-use crate::scene::Model;
+use crate::render::{Assets, Pipelines, spirv};
+
+/// Two pipelines: invisible faces that hide the far side, then the edges.
+pub struct Edges([Owned<vk::Pipeline>; 2]);
+
+impl Edges {
+    pub fn new(pipelines: &Pipelines, format: vk::Format) -> Result<Self> {
+        ensure!(
+            pipelines.device().adapter.features.fill_mode_non_solid == vk::TRUE,
+            "this device cannot draw a wireframe"
+        );
+        let both = Graphics {
+            vertex: spirv::embedded("unlit.vert")?,
+            fragment: spirv::embedded("lab/wireframe.frag")?,
+            inputs: &[Geometry::POSITIONS],
+            colors: &[format],
+            depth: Some(DEPTH_FORMAT),
+            blend: true,
+            ..Default::default()
+        };
+        let faces = Graphics { constants: &[vk::FALSE], depth_bias: 1.5, ..both };
+        let edges =
+            Graphics { constants: &[vk::TRUE], polygon_mode: vk::PolygonMode::LINE, ..both };
+        let layout = &pipelines.mesh_layout;
+        Ok(Self([faces.build(layout, "wireframe faces")?, edges.build(layout, "wireframe edges")?]))
+    }
+}
 
 pub struct Wireframe {
-    /// For each format: invisible faces that hide the far side, then the edges.
-    pipelines: HashMap<vk::Format, [Pipeline; 2]>,
+    /// For each cell, since their formats may differ.
+    edges: Vec<Arc<Edges>>,
     /// The timed pass does not store its depth, and must not have to for our sake.
     depth: Image,
 }
 
 impl Wireframe {
-    pub fn new(shared: &Pipelines, targets: &[&Target]) -> Result<Self> {
-        let device = shared.device();
-        ensure!(
-            device.adapter.features.fill_mode_non_solid == vk::TRUE,
-            "this device cannot draw a wireframe"
-        );
-        let mut pipelines = HashMap::new();
-        for format in targets.iter().map(|target| target.color.format) {
-            let both = Graphics {
-                inputs: &Geometry::inputs(Default::default(), false),
-                colors: &[format],
-                depth: Some(DEPTH_FORMAT),
-                blend: true,
-                ..Default::default()
-            };
-            let faces = Graphics { depth_bias: 1.5, ..both };
-            let edges = Graphics { polygon_mode: vk::PolygonMode::LINE, ..both };
-            let get = |visible: u32, state: Graphics| {
-                let shaders = ["unlit.vert", "lab/wireframe.frag"].map(Variant::plain);
-                shared.get(&shared.mesh_layout, &Model::unlit(), shaders, [visible, 0, 0], state)
-            };
-            pipelines.insert(format, [get(vk::FALSE, faces)?, get(vk::TRUE, edges)?]);
-        }
-        let info =
-            image::describe(DEPTH_FORMAT, targets[0].color.extent, Usage::DEPTH_STENCIL_ATTACHMENT);
-        Ok(Self { pipelines, depth: Image::new(device, "wireframe depth", &info)? })
+    pub fn new(studio: &mut Studio, cells: &[Cell]) -> Result<Self> {
+        let edges =
+            cells.iter().map(|cell| studio.edges(cell.image().format)).collect::<Result<_>>()?;
+        let extent = cells[0].image().extent;
+        let info = image::describe(DEPTH_FORMAT, extent, Usage::DEPTH_STENCIL_ATTACHMENT);
+        Ok(Self { edges, depth: Image::new(studio.pipelines.device(), "wireframe depth", &info)? })
     }
 
-    /// Records the edges over what `pass` has drawn.
-    pub fn record(&self, Frame { cmd, slot }: Frame, pass: &Pass, assets: &Assets) {
-        let color = &pass.target.color;
-        let pipelines = &self.pipelines[&color.format];
-        let device = pipelines[0].device();
-        let transitions = [
-            color.transition(Access::COLOR_ATTACHMENT, Access::COLOR_ATTACHMENT),
-            self.depth
-                .transition(Access::discard(&[Access::DEPTH_ATTACHMENT]), Access::DEPTH_ATTACHMENT),
-        ];
-        barrier::images(device, cmd, &transitions);
-        let depth = Some(rendering::depth(&self.depth));
-        rendering::pass(device, cmd, color.extent, &[rendering::loaded(color)], depth, || {
-            pass.bind(cmd, slot);
-            for pipeline in pipelines {
-                pipeline::bind(pipeline, cmd);
-                assets.geometry.draw(cmd, &(0..assets.content.mesh.indices.len() as u32));
-            }
-        });
+    /// Records the edges over what the `cells` have drawn.
+    pub fn record(&self, Frame { cmd, slot }: Frame, cells: &[Cell], assets: &Assets) {
+        for (cell, edges) in cells.iter().zip(&self.edges) {
+            let (device, color) = (edges.0[0].device(), cell.image());
+            let last_use = Access::discard(&[Access::DEPTH_ATTACHMENT]);
+            let transitions = [
+                color.transition(Access::COLOR_ATTACHMENT, Access::COLOR_ATTACHMENT),
+                self.depth.transition(last_use, Access::DEPTH_ATTACHMENT),
+            ];
+            barrier::images(device, cmd, &transitions);
+            let depth = Some(rendering::depth(&self.depth));
+            rendering::pass(device, cmd, color.extent, &[rendering::loaded(color)], depth, || {
+                cell.pass.bind(cmd, slot);
+                for pipeline in &edges.0 {
+                    pipeline::bind(pipeline, cmd);
+                    assets.geometry.draw(cmd, &(0..assets.content.mesh.indices.len() as u32));
+                }
+            });
+        }
     }
 }

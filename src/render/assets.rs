@@ -9,9 +9,18 @@ use ash::vk;
 use super::geometry::Geometry;
 use super::target::color_format;
 use crate::gpu::descriptor::Resource;
-use crate::gpu::{self, Device};
+use crate::gpu::image::Channels;
+use crate::gpu::{Device, Image, Owned, texture};
 use crate::scene::texture::{Texture, Wrap};
 use crate::scene::{ColorSpace, Content, Scene};
+
+#[derive(Default)]
+struct Textures {
+    /// By the address of the image in the content, and by whether reading decodes it.
+    images: HashMap<(usize, ColorSpace), Image>,
+    /// Shared, since a device may allow only 4,000 samplers.
+    samplers: HashMap<[Wrap; 2], Owned<vk::Sampler>>,
+}
 
 /// [`Content`], uploaded.
 pub struct Assets {
@@ -19,8 +28,7 @@ pub struct Assets {
     pub content: Content,
     /// The mesh.
     pub geometry: Geometry,
-    /// By the address of the image in `content`, and by whether reading decodes it.
-    textures: Mutex<HashMap<(usize, ColorSpace), gpu::texture::Texture>>,
+    textures: Mutex<Textures>,
     device: Arc<Device>,
 }
 
@@ -38,33 +46,31 @@ impl Assets {
     }
 
     /// The descriptor for one of `content`'s images, uploaded on first use.
-    pub fn texture(&self, texture: &Arc<Texture>, space: ColorSpace) -> Result<Resource<'_>> {
+    pub fn texture(&self, source: &Arc<Texture>, space: ColorSpace) -> Result<Resource<'_>> {
         let mut textures = self.textures.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (Arc::as_ptr(texture).addr(), space);
-        let uploaded = match textures.entry(key) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(upload_texture(&self.device, texture, space)?),
+        let view = match textures.images.entry((Arc::as_ptr(source).addr(), space)) {
+            Entry::Occupied(known) => known.get().view,
+            Entry::Vacant(new) => {
+                let format = color_format(space, Channels::Rgba);
+                new.insert(texture::upload(&self.device, "texture", &source.image, format)?).view
+            }
         };
-        Ok(uploaded.resource())
+        let sampler = match textures.samplers.entry(source.wrap) {
+            Entry::Occupied(known) => known.get().raw(),
+            Entry::Vacant(new) => {
+                let wrap = source.wrap.map(address_mode);
+                new.insert(texture::sampler(&self.device, "texture", vk::Filter::LINEAR, wrap)?)
+                    .raw()
+            }
+        };
+        Ok(Resource::Sampled(view, sampler))
     }
 }
 
-/// Uploads one image, to be decoded on reading unless `space` is gamma.
-pub fn upload_texture(
-    device: &Arc<Device>,
-    texture: &Texture,
-    space: ColorSpace,
-) -> Result<gpu::texture::Texture> {
-    let wrap = texture.wrap.map(|wrap| match wrap {
+fn address_mode(wrap: Wrap) -> vk::SamplerAddressMode {
+    match wrap {
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-    });
-    gpu::texture::Texture::upload(
-        device,
-        "texture",
-        &texture.image,
-        color_format(space, false),
-        wrap,
-    )
+    }
 }

@@ -1,13 +1,18 @@
-//! The G-buffer of deferred shading: 16 bytes a pixel that say what is there, unlit.
+//! Deferred shading. A first pass fills the G-buffer: 16 bytes a pixel that say what is there,
+//! unlit. A second lights each pixel once, however often it was drawn over.
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use crate::gpu::descriptor::Resource;
+use super::pipelines::Pipeline;
+use super::uniforms::Material;
+use super::{Pipelines, Target};
+use crate::gpu::descriptor::{Resource, Sets};
 use crate::gpu::image::{self, DEPTH_FORMAT};
-use crate::gpu::{Access, Device, Image, Owned, barrier, rendering, texture};
+use crate::gpu::{Access, Buffer, Device, Image, Owned, barrier, pipeline, rendering, texture};
+use crate::scene::{Content, Model, Scene};
 
 /// A packed normal and a material's number.
 pub(super) const SURFACE_FORMAT: vk::Format = vk::Format::R32G32_UINT;
@@ -37,7 +42,7 @@ impl GBuffer {
     }
 
     /// The images, in the order that the lighting shader binds them.
-    pub fn resources<'a>(&self) -> Vec<Resource<'a>> {
+    fn resources<'a>(&self) -> Vec<Resource<'a>> {
         self.uses().map(|(image, ..)| Resource::Sampled(image.view, self.sampler.raw())).to_vec()
     }
 
@@ -53,11 +58,8 @@ impl GBuffer {
             .map(|image| rendering::loaded(image).load_op(vk::AttachmentLoadOp::DONT_CARE));
         let depth = rendering::depth(&self.depth).store_op(vk::AttachmentStoreOp::STORE);
         rendering::pass(device, cmd, self.depth.extent, &colors, Some(depth), draw);
-        barrier::images(
-            device,
-            cmd,
-            &self.uses().map(|(image, drawn, read)| image.transition(drawn, read)),
-        );
+        let after = self.uses().map(|(image, drawn, read)| image.transition(drawn, read));
+        barrier::images(device, cmd, &after);
     }
 
     /// The depth as the lighting pass tests it, so that the background is never shaded.
@@ -74,5 +76,48 @@ impl GBuffer {
             (&self.surface, Access::COLOR_ATTACHMENT, Access::SAMPLED),
             (&self.depth, Access::DEPTH_ATTACHMENT, Access::DEPTH_READ),
         ]
+    }
+}
+
+/// The second pass.
+pub(super) struct Lighting {
+    pub gbuffer: Arc<GBuffer>,
+    pipeline: Pipeline,
+    /// Belongs to the [`Pipelines`], which the pass keeps alive.
+    layout: vk::PipelineLayout,
+    set: Sets,
+    _materials: Buffer,
+}
+
+impl Lighting {
+    pub fn new(
+        pipelines: &Pipelines,
+        content: &Content,
+        target: &Target,
+        scene: &Scene,
+        model: &Model,
+    ) -> Result<Self> {
+        let gbuffer = target.gbuffer.clone().context("the target has no G-buffer")?;
+        let materials = Material::of_parts(content, scene, model)?;
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
+        let buffer = Buffer::mapped(pipelines.device(), "all materials", usage, &materials)?;
+        let mut resources = gbuffer.resources();
+        resources.push(Resource::Storage(&buffer));
+        resources.push(Resource::Uniform(&buffer, 0..size_of::<Material>()));
+        Ok(Self {
+            gbuffer,
+            pipeline: pipelines.for_gbuffer(scene, model, materials.len() == 1, target)?,
+            layout: pipelines.gbuffer_layout.raw(),
+            set: Sets::new(&pipelines.gbuffer_set, "G-buffer", &[resources])?,
+            _materials: buffer,
+        })
+    }
+
+    /// Records the draw. Set 0 and the lights are still bound from the first pass, since the two
+    /// layouts agree up to there.
+    pub fn draw(&self, cmd: vk::CommandBuffer) {
+        pipeline::bind(&self.pipeline, cmd);
+        self.set.bind(cmd, self.layout, 1, 0);
+        rendering::draw_fullscreen(self.pipeline.device(), cmd);
     }
 }

@@ -8,7 +8,6 @@ use anyhow::Result;
 use ash::vk;
 use glam::{Vec2, Vec3};
 
-use super::variant::Features;
 use crate::gpu::pipeline::{VertexInput, stream};
 use crate::gpu::{Buffer, Device};
 use crate::scene::mesh::Mesh;
@@ -23,6 +22,15 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    /// The position, as a pipeline's input.
+    pub const POSITIONS: VertexInput = stream::<Vec3>(0, vk::Format::R32G32B32_SFLOAT);
+    /// The normal.
+    pub const NORMALS: VertexInput = stream::<Vec3>(1, vk::Format::R32G32B32_SFLOAT);
+    /// The texture coordinate.
+    pub const UVS: VertexInput = stream::<Vec2>(2, vk::Format::R32G32_SFLOAT);
+    /// The vertex colour.
+    pub const COLORS: VertexInput = stream::<Vec3>(3, vk::Format::R32G32B32_SFLOAT);
+
     /// Uploads `mesh`.
     pub fn upload(device: &Arc<Device>, mesh: &Mesh) -> Result<Self> {
         use bytemuck::cast_slice as bytes;
@@ -46,16 +54,6 @@ impl Geometry {
             (Buffer::upload(device, "indices", usage, &mesh.indices)?, vk::IndexType::UINT32)
         };
         Ok(Self { streams, indices, index_type, device: device.clone() })
-    }
-
-    /// The vertex inputs of a pipeline with these `features`.
-    pub fn inputs(features: Features, normals: bool) -> Vec<VertexInput> {
-        let vec3 = |location: u32| stream::<Vec3>(location, vk::Format::R32G32B32_SFLOAT);
-        let mut inputs = vec![vec3(0)];
-        inputs.extend(normals.then(|| vec3(1)));
-        inputs.extend(features.textured.then(|| stream::<Vec2>(2, vk::Format::R32G32_SFLOAT)));
-        inputs.extend(features.colored.then(|| vec3(3)));
-        inputs
     }
 
     /// Records binding the buffers. A `mirrored` transform turns every triangle's winding round.

@@ -8,16 +8,17 @@ use ash::vk::{self, DescriptorType as Type};
 
 use super::deferred::SURFACE_FORMAT;
 use super::geometry::Geometry;
-use super::variant::{self, Features, Needs, Variant};
 use super::{Target, spirv, uniforms};
 use crate::gpu::descriptor::SetLayout;
 use crate::gpu::image::DEPTH_FORMAT;
-use crate::gpu::pipeline::{self, GRAPHICS_STAGES, Graphics, VertexInput};
+use crate::gpu::pipeline::{self, GRAPHICS_STAGES, Graphics};
 use crate::gpu::{Device, Owned};
 use crate::scene::{LightKind, Model, Scene, Stage};
+use crate::shader::needs::Needs;
+use crate::shader::variant::{self, Features, Variant};
 
 /// A pipeline that passes share.
-pub type Pipeline = Arc<Owned<vk::Pipeline>>;
+pub(super) type Pipeline = Arc<Owned<vk::Pipeline>>;
 
 /// All that tells one pipeline from another.
 #[derive(PartialEq, Eq, Hash)]
@@ -40,10 +41,7 @@ pub struct Pipelines {
     pub(super) gbuffer_set: SetLayout,
     /// For pipelines that draw a mesh.
     pub mesh_layout: Owned<vk::PipelineLayout>,
-    /// Set 0 when comparing two pictures.
-    pub pair_set: SetLayout,
-    /// For pipelines that compare two pictures.
-    pub pair_layout: Owned<vk::PipelineLayout>,
+    /// For pipelines that light a G-buffer.
     pub(super) gbuffer_layout: Owned<vk::PipelineLayout>,
     cache: Mutex<HashMap<Key, Pipeline>>,
     needs: Mutex<HashMap<Model, Needs>>,
@@ -58,18 +56,12 @@ impl Pipelines {
         let part_set = set("part", &[Type::UNIFORM_BUFFER, image])?;
         let gbuffer_set =
             set("G-buffer", &[image, image, image, Type::STORAGE_BUFFER, Type::UNIFORM_BUFFER])?;
-        let pair_set = set("two pictures", &[image, image])?;
-        let lights = size_of::<uniforms::Lights>();
+        let layout = |name: &str, set_1: &SetLayout| {
+            pipeline::layout(device, name, &[&view_set, set_1], size_of::<uniforms::Lights>())
+        };
         Ok(Arc::new(Self {
-            mesh_layout: pipeline::layout(device, "mesh", &[&view_set, &part_set], lights)?,
-            gbuffer_layout: pipeline::layout(
-                device,
-                "G-buffer",
-                &[&view_set, &gbuffer_set],
-                lights,
-            )?,
-            pair_layout: pipeline::layout(device, "two pictures", &[&pair_set], 0)?,
-            pair_set,
+            mesh_layout: layout("mesh", &part_set)?,
+            gbuffer_layout: layout("G-buffer", &gbuffer_set)?,
             view_set,
             part_set,
             gbuffer_set,
@@ -84,7 +76,7 @@ impl Pipelines {
     }
 
     /// What `model` asks of the shaders. For a user's model, this is also the check that it compiles.
-    pub fn needs(&self, model: &Model) -> Result<Needs> {
+    fn needs(&self, model: &Model) -> Result<Needs> {
         let mut known = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(model) {
             known.insert(model.clone(), Needs::from_probe(&spirv::load(&variant::probe(), model)?));
@@ -111,15 +103,15 @@ impl Pipelines {
             Stage::Vertex => variant::vertex_lit(self.needs(model)?, features),
             Stage::Pixel => variant::pixel_lit(self.needs(model)?, features),
         };
-        let inputs: Vec<VertexInput> =
-            Geometry::inputs(features, model.is_lit() || stage == Stage::Deferred);
+        let mut inputs = vec![Geometry::POSITIONS];
+        inputs.extend((model.is_lit() || stage == Stage::Deferred).then_some(Geometry::NORMALS));
+        inputs.extend(features.textured.then_some(Geometry::UVS));
+        inputs.extend(features.colored.then_some(Geometry::COLORS));
+        let cull =
+            if features.both_faces { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK };
         let state = Graphics {
             inputs: &inputs,
-            cull: if features.both_faces {
-                vk::CullModeFlags::NONE
-            } else {
-                vk::CullModeFlags::BACK
-            },
+            cull,
             colors: &colors,
             depth: Some(DEPTH_FORMAT),
             multisample: Some(target.samples),
@@ -148,7 +140,7 @@ impl Pipelines {
 
     /// The pipeline of these shaders, built if it is new. The shaders, the constants, the culling,
     /// the first colour format and the samples must settle all the rest of `state`.
-    pub fn get(
+    fn get(
         &self,
         layout: &Owned<vk::PipelineLayout>,
         model: &Model,

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result};
 
-use super::variant::Variant;
 use crate::scene::Model;
+use crate::shader::variant::Variant;
 
 /// Every shader that `build.rs` compiled, by [`Variant::name`].
 pub static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/spirv.rs"));
@@ -20,7 +20,7 @@ pub fn embedded(name: &str) -> Result<&'static [u8]> {
 pub fn load(variant: &Variant, model: &Model) -> Result<Cow<'static, [u8]>> {
     #[cfg(feature = "lab")]
     if !model.patches.is_empty() || (variant.includes_model && !model.built_in) {
-        return super::live::compile(variant, model).map(Cow::Owned);
+        return crate::shader::live::compile(variant, model).map(Cow::Owned);
     }
     embedded(&variant.name(&model.name)).map(Cow::Borrowed)
 }

@@ -6,17 +6,15 @@ use anyhow::Result;
 use ash::vk::{self, ImageUsageFlags as Usage};
 
 use super::deferred::GBuffer;
-use crate::gpu::image::{self, DEPTH_FORMAT};
+use crate::gpu::image::{self, Channels, DEPTH_FORMAT};
 use crate::gpu::{Access, Device, Image, barrier, rendering};
 use crate::scene::{ColorSpace, Scene, Stage};
 
 /// The 8-bit format for `space`. An `_SRGB` attachment encodes what shaders write, for free.
-pub fn color_format(space: ColorSpace, bgra: bool) -> vk::Format {
-    match (space, bgra) {
-        (ColorSpace::Linear, true) => vk::Format::B8G8R8A8_SRGB,
-        (ColorSpace::Linear, false) => vk::Format::R8G8B8A8_SRGB,
-        (ColorSpace::Gamma, true) => vk::Format::B8G8R8A8_UNORM,
-        (ColorSpace::Gamma, false) => vk::Format::R8G8B8A8_UNORM,
+pub fn color_format(space: ColorSpace, channels: Channels) -> vk::Format {
+    match space {
+        ColorSpace::Linear => channels.srgb(),
+        ColorSpace::Gamma => channels.unorm(),
     }
 }
 
@@ -27,7 +25,7 @@ pub struct Target {
     /// Samples a pixel.
     pub samples: vk::SampleCountFlags,
     /// Only where the scene has the deferred stage.
-    pub(super) gbuffer: Option<GBuffer>,
+    pub(super) gbuffer: Option<Arc<GBuffer>>,
     /// Under MSAA we draw into this, and the end of the pass averages it into `color`.
     multisampled: Option<Image>,
     depth: Image,
@@ -35,11 +33,11 @@ pub struct Target {
 }
 
 impl Target {
-    /// Makes a target for `scene`. To be copied to a window, it needs the window's `bgra` order.
-    pub fn new(device: &Arc<Device>, scene: &Scene, bgra: bool) -> Result<Arc<Self>> {
+    /// Makes a target for `scene`. To be copied to a window, it needs the window's `channels`.
+    pub fn new(device: &Arc<Device>, scene: &Scene, channels: Channels) -> Result<Arc<Self>> {
         let size = scene.cell_size();
         let extent = vk::Extent2D { width: size.x, height: size.y };
-        let format = color_format(scene.color_space, bgra);
+        let format = color_format(scene.color_space, channels);
         let samples = vk::SampleCountFlags::from_raw(scene.msaa);
         // Transient images never outlive a pass, so a tile-based GPU keeps them on the chip.
         let transient = |name: &str, format: vk::Format, usage: Usage| {
@@ -51,7 +49,7 @@ impl Target {
             color: Image::new(device, "picture", &image::describe(format, extent, usage))?,
             samples,
             gbuffer: (scene.stages.contains(&Stage::Deferred))
-                .then(|| GBuffer::new(device, format, extent))
+                .then(|| GBuffer::new(device, format, extent).map(Arc::new))
                 .transpose()?,
             multisampled: (scene.msaa > 1)
                 .then(|| transient("multisampled picture", format, Usage::COLOR_ATTACHMENT))

@@ -1,10 +1,12 @@
 //! The structs that shaders read. GLSL starts each `vec3` on a 16-byte boundary, so each is
 //! followed by a scalar or by padding. `tests/product/layout.rs` checks every offset.
 
+use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, Mat4, Vec2, Vec3, Vec4};
 
-use crate::scene::{LightKind, MAX_LIGHTS, Scene, material::Surface};
+use crate::scene::material::Surface;
+use crate::scene::{Content, LightKind, MAX_LIGHTS, Model, Scene};
 
 /// `View` in `shaders/include/view.glsl`.
 #[repr(C)]
@@ -71,6 +73,14 @@ pub struct Material {
 }
 
 impl Material {
+    /// The material of each part of the mesh.
+    pub fn of_parts(content: &Content, scene: &Scene, model: &Model) -> Result<Vec<Self>> {
+        let defaults = model.defaults()?;
+        let surfaces =
+            content.mesh.parts.iter().map(|part| content.surface_of(part, scene, &defaults));
+        Ok(surfaces.zip(0..).map(|(surface, index)| Self::new(scene, &surface, index)).collect())
+    }
+
     /// The material of part `index`.
     pub fn new(scene: &Scene, surface: &Surface, index: u32) -> Self {
         let &Surface { tint, specular, emission, shininess, roughness, custom } = surface;

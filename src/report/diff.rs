@@ -8,9 +8,8 @@ use image::{Rgb, RgbImage, imageops};
 use super::text::Report;
 use crate::measure::flip::Diff;
 use crate::measure::{Header, Lab};
-use crate::picture::overlay::Drawing;
 use crate::picture::theme::{INK, SERIES, SOFT_INK};
-use crate::picture::{Layout, canvas, labels};
+use crate::picture::{Drawing, Layout, canvas, labels};
 use crate::scene::{Compare, Look, Scene};
 
 /// The error in words.

@@ -7,8 +7,9 @@ use super::chart::{self, Area, Chart, INK, stage_color};
 use super::text::{self, Report, Table, number, or_none};
 use super::{bench, csv};
 use crate::measure::Header;
+use crate::measure::axis::Axis;
 use crate::measure::statistics::Interval;
-use crate::measure::sweep::{Axis, Crossover, Sweep};
+use crate::measure::sweep::{Crossover, Sweep};
 use crate::picture::labels::duration;
 use crate::scene::{Scene, Stage, parse};
 

@@ -1,6 +1,7 @@
 //! What to draw, as plain data. Nothing here knows Vulkan.
 
 mod camera;
+mod check;
 pub mod color;
 #[cfg(feature = "lab")]
 mod command;

@@ -17,10 +17,9 @@ use super::workbench::Workbench;
 use super::{Options, Wake};
 use crate::gpu::memory;
 use crate::measure::{Header, Lab};
-use crate::picture::overlay::Drawing;
-use crate::picture::theme;
-use crate::render::live;
+use crate::picture::{Drawing, theme};
 use crate::scene::Content;
+use crate::shader::live;
 
 /// How a run of the window went.
 #[derive(Clone, Debug, Serialize)]
@@ -68,7 +67,7 @@ impl App {
             Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let screen = Screen::new(window.clone(), options)?;
         let lab = Lab::new(&screen.device, options.scene.clone(), content)?;
-        let workbench = Workbench::new(lab, screen.bgra, wake, options.tell)?;
+        let workbench = Workbench::new(lab, screen.channels, wake, options.tell)?;
 
         let context = theme::context();
         let scale = window.scale_factor() as f32;
@@ -174,6 +173,6 @@ impl App {
             first_frame_s: self.first_frame.map(|first| (first - self.opened).as_secs_f64()),
             device_bytes: memory::bytes_in_use(&self.screen.device),
         };
-        Ok((self.workbench.lab.header(&["view"]), summary))
+        Ok((Header::new(&self.workbench.lab, &["view"]), summary))
     }
 }

@@ -7,11 +7,12 @@ use ash::vk;
 use winit::window::Window;
 
 use super::Options;
+use crate::gpu::image::Channels;
 use crate::gpu::surface::Surface;
 use crate::gpu::swapchain::Swapchain;
-use crate::gpu::{Access, Device, Frames, barrier, image};
-use crate::picture::overlay::{Drawing, Overlay};
-use crate::picture::{Layout, Picture, canvas};
+use crate::gpu::{Access, Device, Frames, barrier};
+use crate::picture::overlay::Overlay;
+use crate::picture::{Drawing, Layout, Picture, canvas};
 use crate::scene::Scene;
 
 /// What one frame shows.
@@ -26,8 +27,8 @@ pub struct Screen {
     pub frames: Frames,
     swapchain: Swapchain,
     overlay: Overlay,
-    /// Whether the window's images have blue first.
-    pub bgra: bool,
+    /// The order of the window's images.
+    pub channels: Channels,
     pub device: Arc<Device>,
 }
 
@@ -39,7 +40,7 @@ impl Screen {
         let swapchain = Swapchain::new(&device, surface)?;
         let format = swapchain.format()?;
         let (frames, overlay) = (Frames::new(&device)?, Overlay::new(&device, format)?);
-        Ok(Self { frames, swapchain, overlay, bgra: image::is_bgra(format), device })
+        Ok(Self { frames, swapchain, overlay, channels: Channels::of(format), device })
     }
 
     /// Draws one frame, with what `update` returns. False if the window had no image to give.
@@ -69,15 +70,16 @@ impl Screen {
         let frame = self.frames.submit_first_half(frame)?;
 
         // 5. Copy them onto the window's image, and draw the text and the panel on top.
-        self.overlay.update_textures(&mut self.frames, frame, drawing.textures)?;
-        canvas::clear(&self.device, frame.cmd, canvas, Access::ACQUIRED);
-        picture.copy_to(frame.cmd, canvas, &layout);
-        self.overlay.record(frame, canvas, &drawing.triangles, drawing.scale)?;
-        barrier::images(
-            &self.device,
-            frame.cmd,
-            &[canvas.transition(Access::COLOR_ATTACHMENT, Access::PRESENT)],
-        );
+        let (device, cmd) = (&self.device, frame.cmd);
+        device.label(cmd, "copy the cells", || {
+            canvas::clear(device, cmd, canvas, Access::ACQUIRED);
+            picture.copy_to(cmd, canvas, &layout);
+        });
+        device.label(cmd, "text and panel", || {
+            self.overlay.update_textures(&mut self.frames, frame, drawing.textures)?;
+            self.overlay.record(frame, canvas, &drawing.triangles, drawing.scale)
+        })?;
+        barrier::image(device, cmd, canvas, Access::COLOR_ATTACHMENT, Access::PRESENT);
 
         // 6. Submit and present. Neither waits: semaphores order them on the GPU.
         self.frames.submit(frame, Some(acquired.sync))?;

@@ -12,8 +12,9 @@ use super::job::Job;
 use super::live_cost::LiveCost;
 use super::watch::Watch;
 use crate::gpu::Frames;
+use crate::gpu::image::Channels;
 use crate::measure::Lab;
-use crate::picture::{Picture, canvas};
+use crate::picture::{Picture, Studio, canvas};
 use crate::render::Assets;
 use crate::report::{self, output};
 use crate::scene::{Content, MeshSource, Model, Scene, TextureSource, import};
@@ -40,16 +41,17 @@ pub struct Workbench {
     /// The size of cell to stay within, once a larger one has failed.
     largest_cell: UVec2,
     watch: Watch,
-    bgra: bool,
+    studio: Studio,
     wake: Wake,
     tell: fn(&str),
 }
 
 impl Workbench {
-    pub fn new(lab: Lab, bgra: bool, wake: &Wake, tell: fn(&str)) -> Result<Self> {
+    pub fn new(lab: Lab, channels: Channels, wake: &Wake, tell: fn(&str)) -> Result<Self> {
+        let mut studio = Studio::new(&lab.pipelines, channels);
         let mut workbench = Self {
             wanted: lab.scene.clone(),
-            picture: Picture::new(&lab.pipelines, &lab.assets, &lab.scene, bgra)?,
+            picture: Picture::new(&mut studio, &lab.assets, &lab.scene)?,
             lab,
             cost: LiveCost::new(wake),
             notice: None,
@@ -58,7 +60,7 @@ impl Workbench {
             opened_model: None,
             largest_cell: UVec2::MAX,
             watch: Watch::default(),
-            bgra,
+            studio,
             wake: wake.clone(),
             tell,
         };
@@ -99,7 +101,7 @@ impl Workbench {
         let assets = loaded.as_ref().unwrap_or(&self.lab.assets).clone();
         let scene = assets.content.put_into(&self.wanted);
         if loaded.is_some() || !self.picture.serves(&scene) {
-            let picture = Picture::new(&self.lab.pipelines, &assets, &scene, self.bgra)?;
+            let picture = Picture::new(&mut self.studio, &assets, &scene)?;
             frames.keep(std::mem::replace(&mut self.picture, picture));
         }
         let other_mesh =

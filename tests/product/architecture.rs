@@ -7,12 +7,13 @@ fn each_layer_uses_only_those_below_it() {
     let levels = [
         ("gpu", 0),
         ("scene", 0),
-        ("render", 1),
-        ("picture", 2),
-        ("measure", 3),
-        ("report", 4),
-        ("window", 5),
-        ("cli", 6),
+        ("shader", 1),
+        ("render", 2),
+        ("picture", 3),
+        ("measure", 4),
+        ("report", 5),
+        ("window", 6),
+        ("cli", 7),
     ];
     for (layer, level) in levels {
         for path in files(format!("src/{layer}"), "rs") {

@@ -5,8 +5,9 @@ use std::mem::offset_of;
 
 use shadelab::render::spirv::{self, EMBEDDED};
 use shadelab::render::uniforms::{LightSource, Material, View};
-use shadelab::render::variant::{self, Features, Needs};
 use shadelab::scene::Model;
+use shadelab::shader::needs::Needs;
+use shadelab::shader::variant::{self, Features};
 
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Decoration, Op, StorageClass};

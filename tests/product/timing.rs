@@ -6,9 +6,10 @@ use anyhow::bail;
 use glam::uvec2;
 use shadelab::gpu::Device;
 use shadelab::gpu::validation::ValidationLog;
+use shadelab::measure::axis::Axis;
 use shadelab::measure::sampler::Budget;
-use shadelab::measure::sweep::{self, Axis, Interrupted};
-use shadelab::measure::{Lab, bench};
+use shadelab::measure::sweep::{self, Interrupted};
+use shadelab::measure::{Header, Lab, bench};
 use shadelab::report;
 use shadelab::scene::{Content, Model, Scene};
 
@@ -83,7 +84,7 @@ fn a_scene_that_is_mostly_floor_is_called_too_light() {
     let mut bench =
         bench::run(&lab, Budget::AtMost(std::time::Duration::from_millis(1)), &|_| Ok(())).unwrap();
     (bench.telling_size, bench.dropped_samples) = (Some([3200, 2400]), 7);
-    let text = report::bench::report(&lab.header(&["bench"]), &bench).to_string();
+    let text = report::bench::report(&Header::new(&lab, &["bench"]), &bench).to_string();
     assert!(
         text.contains("too light")
             && text.contains("--size 3200x2400")

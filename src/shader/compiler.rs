@@ -1,5 +1,4 @@
-//! GLSL to SPIR-V with shaderc. `build.rs` shares this file, so a model that is loaded at run
-//! time is compiled exactly as the built-in ones are.
+//! GLSL to SPIR-V with shaderc.
 
 use shaderc::{CompileOptions, ResolvedInclude, ShaderKind};
 

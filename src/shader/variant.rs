@@ -1,7 +1,9 @@
-//! Which shader files and `#define`s make up each pipeline. `build.rs` shares this file.
+//! Which shader files and `#define`s make up each pipeline.
 //!
 //! A fair comparison gives each pipeline only what its scene needs. Specialization constants can
 //! remove code but not inputs or varyings, so those take variants that are compiled apart.
+
+use super::needs::Needs;
 
 /// One shader file with one set of `#define`s.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,33 +64,6 @@ impl Features {
 
     fn shader(self, file: &str) -> Variant {
         Variant::plain(file).define("TEXTURED", self.textured).define("COLORED", self.colored)
-    }
-}
-
-/// What a lighting model asks of the shaders.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Needs {
-    /// It looks at the direction to the eye.
-    pub eye: bool,
-    /// Its specular term is not always 0.
-    pub highlight: bool,
-}
-
-impl Needs {
-    /// Finds which markers survived in the optimized SPIR-V of [`probe`].
-    pub fn from_probe(spirv: &[u8]) -> Self {
-        const HEADER_BYTES: usize = 20;
-        const OP_DPDX: u32 = 207;
-        const OP_DPDY: u32 = 208;
-        let mut needs = Self { eye: false, highlight: false };
-        let mut rest = &spirv[HEADER_BYTES..];
-        // An instruction's first word holds its opcode, and above that its length in words.
-        while let Some(word) = rest.first_chunk().copied().map(u32::from_ne_bytes) {
-            needs.eye |= word & 0xffff == OP_DPDX;
-            needs.highlight |= word & 0xffff == OP_DPDY;
-            rest = &rest[4 * (word >> 16) as usize..];
-        }
-        needs
     }
 }
 

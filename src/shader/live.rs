@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
 
-use super::glsl::{Compiler, Source};
+use super::compiler::{Compiler, Source};
 use super::variant::Variant;
 use crate::scene::Model;
 use crate::scene::model::EXPECTED_FORM;

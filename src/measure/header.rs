@@ -1,0 +1,94 @@
+//! How every report begins: what was measured, and on what.
+
+use serde::Serialize;
+
+use super::Lab;
+use crate::gpu::adapter::Adapter;
+use crate::scene::mesh::Faces;
+use crate::scene::parse;
+
+/// What was measured, and on what.
+#[derive(Clone, Debug, Serialize)]
+pub struct Header {
+    /// The version of the JSON's layout.
+    pub schema: u32,
+    /// The device.
+    pub device: DeviceInfo,
+    /// The scene.
+    pub scene: SceneInfo,
+    /// Whether a CPU driver was held to one core.
+    pub one_core: bool,
+    /// What colours any timing.
+    pub cautions: Vec<&'static str>,
+}
+
+impl Header {
+    /// Describes `lab`. `words` are the command and its own flags.
+    pub fn new(lab: &Lab, words: &[&str]) -> Self {
+        let (device, scene, mesh) = (lab.device(), &lab.scene, &lab.assets.content.mesh);
+        let mut cautions = Vec::new();
+        if device.adapter.is_cpu() {
+            cautions.push("This is a CPU driver: its figures say little about any GPU.");
+        }
+        if lab.one_core {
+            cautions.push("It is held to one core, so that its figures repeat. --all-cores times it as it draws.");
+        }
+        if device.instance.is_validating() {
+            cautions.push("Validation is on, which slows the CPU's share of each figure.");
+        }
+        if cfg!(debug_assertions) {
+            cautions.push("This is a debug build, which slows the CPU's share: use --release for frame rates.");
+        }
+        let any_both = mesh.parts.iter().any(|part| scene.faces_of(part) == Faces::Both);
+        let faces = if any_both { Faces::Both } else { Faces::Front };
+        Self {
+            schema: 1,
+            device: DeviceInfo::new(&device.adapter),
+            scene: SceneInfo {
+                command: scene.command(words),
+                triangles: lab.triangles(),
+                vertices: mesh.positions.len() as u64,
+                faces: parse::name_of(&Faces::NAMED, faces),
+                width: scene.cell_size().x,
+                height: scene.cell_size().y,
+            },
+            one_core: lab.one_core,
+            cautions,
+        }
+    }
+}
+
+/// A device, for a report.
+#[derive(Clone, Debug, Serialize)]
+pub struct DeviceInfo {
+    /// Its name.
+    pub name: String,
+    /// Its driver and version.
+    pub driver: String,
+    /// `discrete`, `integrated`, `virtual`, `cpu` or `other`.
+    pub kind: &'static str,
+}
+
+impl DeviceInfo {
+    /// Describes `adapter`.
+    pub fn new(adapter: &Adapter) -> Self {
+        Self { name: adapter.name.clone(), driver: adapter.driver.clone(), kind: adapter.kind() }
+    }
+}
+
+/// A scene, for a report.
+#[derive(Clone, Debug, Serialize)]
+pub struct SceneInfo {
+    /// The command that reproduces the report.
+    pub command: String,
+    /// The mesh's triangles.
+    pub triangles: u64,
+    /// Its vertices.
+    pub vertices: u64,
+    /// `both` if any part has its back faces lit, and otherwise `front`.
+    pub faces: &'static str,
+    /// The target's width.
+    pub width: u32,
+    /// Its height.
+    pub height: u32,
+}

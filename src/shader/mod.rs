@@ -1,0 +1,9 @@
+//! From GLSL to SPIR-V, with no Vulkan. `build.rs` shares these files, so a model that is loaded
+//! at run time is compiled exactly as the built-in ones are.
+
+#[cfg(feature = "lab")]
+mod compiler;
+#[cfg(feature = "lab")]
+pub mod live;
+pub mod needs;
+pub mod variant;
