@@ -125,19 +125,20 @@ impl Content {
 }
 
 fn load_mesh(scene: &Scene) -> Result<Original> {
-    let (mut mesh, decoded_colors, warnings) = match &scene.mesh {
+    match &scene.mesh {
         MeshSource::Shape(shape) => {
-            (shape.mesh(scene.triangles.unwrap_or(shape.default_triangles())), false, Vec::new())
+            let mesh = shape.mesh(scene.triangles.unwrap_or(shape.default_triangles()));
+            Ok(Original { mesh: Arc::new(mesh), decoded_colors: false, warnings: Vec::new() })
         }
         #[cfg(feature = "lab")]
         MeshSource::File(path) => {
-            let imported = super::import::load(path)?;
-            (imported.mesh, imported.decoded_colors, imported.warnings)
+            let super::import::Imported { mut mesh, decoded_colors, warnings } =
+                super::import::load(path)?;
+            limits::check_subdivided(mesh.triangle_count() as u64, scene.subdivide)?;
+            order::optimize(&mut mesh);
+            Ok(Original { mesh: Arc::new(mesh), decoded_colors, warnings })
         }
-    };
-    limits::check_subdivided(mesh.triangle_count() as u64, scene.subdivide)?;
-    order::optimize(&mut mesh);
-    Ok(Original { mesh: Arc::new(mesh), decoded_colors, warnings })
+    }
 }
 
 /// Applies what the scene changes in a mesh. Where it changes nothing, the mesh is shared.

@@ -75,7 +75,8 @@ fn order_patch(indices: &mut [u32]) {
     }
 }
 
-fn order_vertices(mesh: &mut Mesh) {
+/// Puts the vertices in order of first use, so that fetching them runs straight through memory.
+pub(super) fn order_vertices(mesh: &mut Mesh) {
     let mut new_index = vec![u32::MAX; mesh.positions.len()];
     let mut first_used: Vec<u32> = Vec::with_capacity(new_index.len());
     for index in &mut mesh.indices {

@@ -5,6 +5,11 @@ use std::f32::consts::{FRAC_1_SQRT_2, PI, TAU};
 use glam::{Vec2, Vec3};
 
 use super::mesh::{Faces, Mesh, Part};
+use super::order;
+
+/// A grid is listed in strips of this many quads. Two rows of a strip's vertices fit the smallest
+/// post-transform cache, so each row is still there for the next.
+const STRIP_WIDTH: u32 = 6;
 
 /// A built-in mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +47,7 @@ impl Shape {
         }
     }
 
-    /// The shape with about this many `triangles`, or the fewest that still make it.
+    /// The shape with about this many `triangles`, or the fewest that still make it, in cache order.
     pub fn mesh(self, triangles: u32) -> Mesh {
         let quads = triangles as f32 / 2.0;
         // The columns and rows of a grid that is `aspect` times as long as it is tall.
@@ -78,6 +83,7 @@ impl Shape {
             faces: if self == Self::Plane { Faces::Both } else { Faces::Front },
             colored: false,
         });
+        order::order_vertices(&mut mesh);
         mesh
     }
 }
@@ -94,15 +100,19 @@ fn add_grid(mesh: &mut Mesh, [columns, rows]: [u32; 2], surface: impl Fn(Vec2) -
             mesh.uvs.push(uv);
         }
     }
-    for row in 0..rows {
-        for column in 0..columns {
-            let top = first + row * (columns + 1) + column;
-            let bottom = top + columns + 1;
-            for triangle in [[top, bottom, top + 1], [top + 1, bottom, bottom + 1]] {
-                let [a, b, c] = triangle.map(|index| mesh.positions[index as usize]);
-                // At a pole, two corners are one point.
-                if a != c && b != c {
-                    mesh.indices.extend(triangle);
+    // Down one strip and up the next. All one way, a border's vertices would keep one distance
+    // from their neighbours in the list, and at some sizes push them out of lavapipe's cache.
+    for (strip, left) in (0..columns).step_by(STRIP_WIDTH as usize).enumerate() {
+        for row in (0..rows).map(|step| if strip % 2 == 0 { step } else { rows - 1 - step }) {
+            for column in left..columns.min(left + STRIP_WIDTH) {
+                let top = first + row * (columns + 1) + column;
+                let bottom = top + columns + 1;
+                for triangle in [[top, bottom, top + 1], [top + 1, bottom, bottom + 1]] {
+                    let [a, b, c] = triangle.map(|index| mesh.positions[index as usize]);
+                    // At a pole, two corners are one point.
+                    if a != c && b != c {
+                        mesh.indices.extend(triangle);
+                    }
                 }
             }
         }
@@ -147,6 +157,31 @@ fn square(uv: Vec2, normal: Vec3, up: Vec3) -> Vec3 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn shapes_are_ordered_as_well_as_files_are() {
+        for (shape, name) in Shape::NAMED {
+            for triangles in [5000, 200_000] {
+                let own = shape.mesh(triangles);
+                let mut optimized = own.clone();
+                order::optimize(&mut optimized);
+                // Vertices in the cache, and vertices and triangles in a batch, on three kinds of GPU.
+                for [cache, batch, group] in [[32, 32, 32], [14, 64, 128], [128, 0, 0]] {
+                    let shaded = |mesh: &Mesh| {
+                        meshopt::analyze_vertex_cache(
+                            &mesh.indices,
+                            mesh.positions.len(),
+                            cache,
+                            batch,
+                            group,
+                        )
+                        .acmr
+                    };
+                    assert!(shaded(&own) < 1.06 * shaded(&optimized), "{name} {triangles} {cache}");
+                }
+            }
+        }
+    }
 
     #[test]
     fn shapes_have_the_size_asked_for_and_wind_with_their_normals() {
