@@ -62,7 +62,9 @@ impl Buffer {
     ) -> Result<Self> {
         let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
         let buffer = Self::new(device, name, size_of_val(data), usage, MemoryLocation::GpuOnly)?;
-        stage(device, bytemuck::cast_slice(data), 1, |cmd, staging, bytes| {
+        let data: &[u8] = bytemuck::cast_slice(data);
+        let fill = |staging: &mut [u8], bytes: Range<usize>| staging.copy_from_slice(&data[bytes]);
+        stage(device, data.len(), 1, fill, |cmd, staging, bytes| {
             let region =
                 vk::BufferCopy::default().dst_offset(bytes.start as u64).size(bytes.len() as u64);
             // SAFETY: the region lies within both buffers, and `stage` waits for the copy.
@@ -83,8 +85,11 @@ impl Buffer {
 
     /// Writes at a byte `offset` that the GPU is not reading. Panics for a `GpuOnly` buffer.
     pub fn write<T: Pod>(&mut self, offset: usize, data: &[T]) {
-        let mapped = self.memory.allocation.mapped_slice_mut().expect("the buffer is mapped");
-        mapped[offset..][..size_of_val(data)].copy_from_slice(bytemuck::cast_slice(data));
+        self.bytes_mut()[offset..][..size_of_val(data)].copy_from_slice(bytemuck::cast_slice(data));
+    }
+
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        self.memory.allocation.mapped_slice_mut().expect("the buffer is mapped")
     }
 
     /// The contents, once the GPU has finished writing. Panics for a `GpuOnly` buffer.
@@ -93,22 +98,25 @@ impl Buffer {
     }
 }
 
-/// Sends `data` through one small staging buffer, a whole number of `unit`s at a time, so that a
-/// large upload does not need its size twice over. `copy` records moving each range into place.
+/// Sends `total` bytes through one small staging buffer, a whole number of `unit`s at a time, so
+/// that a large upload does not need its size twice over. `fill` writes each range of them, and
+/// `copy` records moving it into place.
 pub(super) fn stage(
     device: &Arc<Device>,
-    data: &[u8],
+    total: usize,
     unit: usize,
+    fill: impl Fn(&mut [u8], Range<usize>),
     copy: impl Fn(vk::CommandBuffer, &Buffer, Range<usize>),
 ) -> Result<()> {
     const STAGING_BYTES: usize = 4 << 20;
-    let size = STAGING_BYTES.next_multiple_of(unit).min(data.len());
+    let size = STAGING_BYTES.next_multiple_of(unit).min(total);
     let usage = vk::BufferUsageFlags::TRANSFER_SRC;
     let mut staging = Buffer::new(device, "staging buffer", size, usage, MemoryLocation::CpuToGpu)?;
-    for (piece, start) in data.chunks(size).zip((0..).step_by(size)) {
-        staging.write(0, piece);
+    for start in (0..total).step_by(size) {
+        let bytes = start..total.min(start + size);
+        fill(&mut staging.bytes_mut()[..bytes.len()], bytes.clone());
         commands::run(device, |cmd| {
-            copy(cmd, &staging, start..start + piece.len());
+            copy(cmd, &staging, bytes);
             barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::EVERYTHING);
         })?;
     }

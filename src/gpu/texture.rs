@@ -1,8 +1,9 @@
 //! Textures: images that shaders read, through a sampler that says how to filter and wrap.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use ::image::RgbaImage;
+use ::image::RgbImage;
 use anyhow::Result;
 use ash::vk;
 
@@ -14,7 +15,7 @@ use super::{Access, Buffer, Device, Image, Owned, barrier, buffer, commands};
 pub fn upload(
     device: &Arc<Device>,
     name: &str,
-    pixels: &RgbaImage,
+    pixels: &RgbImage,
     format: vk::Format,
 ) -> Result<Image> {
     use vk::ImageUsageFlags as Usage;
@@ -27,11 +28,24 @@ pub fn upload(
         barrier::image(device, cmd, &image, Access::NOTHING, Access::COPY_DESTINATION)
     })?;
     let row_bytes = 4 * extent.width as usize;
-    buffer::stage(device, pixels, row_bytes, |cmd, staging, bytes| {
-        let offset = vk::Offset2D { x: 0, y: (bytes.start / row_bytes) as i32 };
-        let extent = extent.height((bytes.len() / row_bytes) as u32);
-        copy_from_buffer(device, cmd, staging, &image, vk::Rect2D { offset, extent });
-    })?;
+    // Few GPUs sample three-byte pixels, so each gains an alpha on its way.
+    let fill = |staging: &mut [u8], bytes: Range<usize>| {
+        let rgb = &pixels.as_chunks::<3>().0[bytes.start / 4..];
+        for (rgba, &[red, green, blue]) in staging.as_chunks_mut().0.iter_mut().zip(rgb) {
+            *rgba = [red, green, blue, u8::MAX];
+        }
+    };
+    buffer::stage(
+        device,
+        row_bytes * extent.height as usize,
+        row_bytes,
+        fill,
+        |cmd, staging, bytes| {
+            let offset = vk::Offset2D { x: 0, y: (bytes.start / row_bytes) as i32 };
+            let extent = extent.height((bytes.len() / row_bytes) as u32);
+            copy_from_buffer(device, cmd, staging, &image, vk::Rect2D { offset, extent });
+        },
+    )?;
     commands::run(device, |cmd| {
         for level in 0..levels {
             let range = image::whole(format).base_mip_level(level).level_count(1);

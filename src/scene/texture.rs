@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbImage};
 
 use super::file;
 use super::limits::MAX_SIDE;
@@ -24,8 +24,8 @@ pub enum Wrap {
 /// An sRGB image. The coordinates (0, 0) are its top left corner.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
-    /// The pixels.
-    pub image: RgbaImage,
+    /// The pixels. We draw no transparency, so they have no alpha.
+    pub image: RgbImage,
     /// The wrapping along U and V.
     pub wrap: [Wrap; 2],
 }
@@ -65,8 +65,22 @@ impl Texture {
             bytes.len()
         );
         Ok(Self {
-            image: DynamicImage::from_decoder(decoder)?.into_rgba8(),
+            image: without_alpha(DynamicImage::from_decoder(decoder)?),
             wrap: Default::default(),
         })
     }
+}
+
+/// 8-bit RGBA is common and may be huge, so it is packed where it lies, with no second copy.
+fn without_alpha(image: DynamicImage) -> RgbImage {
+    let DynamicImage::ImageRgba8(image) = image else { return image.into_rgb8() };
+    let (width, height) = image.dimensions();
+    let mut bytes = image.into_raw();
+    let pixels = bytes.len() / 4;
+    for pixel in 0..pixels {
+        bytes.copy_within(4 * pixel..4 * pixel + 3, 3 * pixel);
+    }
+    bytes.truncate(3 * pixels);
+    bytes.shrink_to_fit();
+    RgbImage::from_raw(width, height, bytes).expect("there are three bytes for each pixel")
 }
