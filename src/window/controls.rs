@@ -136,7 +136,8 @@ impl Controls {
             self.layout =
                 Layout { cell: workbench.lab.scene.cell_size(), ..fit(&workbench.lab.scene) };
 
-            if let Some(wait) = workbench.cost.update(&workbench.lab, &workbench.picture) {
+            let loading = workbench.is_loading();
+            if let Some(wait) = workbench.cost.update(&workbench.lab, &workbench.picture, loading) {
                 ui.ctx().request_repaint_after(wait);
             }
             labels::paint(ui.painter(), &workbench.picture, &self.layout, &workbench.cost.times());

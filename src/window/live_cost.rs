@@ -49,13 +49,18 @@ impl LiveCost {
     }
 
     /// Takes in one frame's times, and returns how soon it needs another frame, if it does.
-    pub fn update(&mut self, lab: &Lab, picture: &Picture) -> Option<Duration> {
+    pub fn update(&mut self, lab: &Lab, picture: &Picture, loading: bool) -> Option<Duration> {
         // Where the lights stand does not change the cost, and they never stop moving.
         let mut subject = Scene { look: Look { wipe: 0.0, ..lab.scene.look }, ..lab.scene.clone() };
         subject.lights.iter_mut().for_each(|light| light.vector = glam::Vec3::Z);
         if self.subject.as_ref() != Some(&subject) {
             self.history = vec![VecDeque::new(); picture.cells.len()];
             (self.subject, self.changed, self.bench) = (Some(subject), Instant::now(), None);
+            self.cancelled.store(true, Ordering::Relaxed);
+        }
+        // A run and a load would each slow the other.
+        if loading {
+            self.changed = Instant::now();
             self.cancelled.store(true, Ordering::Relaxed);
         }
         for (times, cell) in self.history.iter_mut().zip(&picture.cells) {
