@@ -45,6 +45,12 @@ fn bench_reports_every_field_and_its_own_command() {
         assert!(estimate(&result["gpu_ms"]) > 0.0 && result["wall_ms"].as_f64().unwrap() > 0.0);
         let covered = result["covered_pixels"].as_u64().unwrap();
         assert_eq!(covered, picture.pixels().filter(|pixel| pixel[0] > 0).count() as u64);
+        let vertices = json["scene"]["vertices"].as_u64().unwrap();
+        assert!(
+            result["vertex_invocations"]
+                .as_u64()
+                .is_none_or(|count| (vertices..4 * vertices).contains(&count))
+        );
         assert!(
             result["fragment_invocations"]
                 .as_u64()
