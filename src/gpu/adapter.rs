@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use ash::{khr, vk};
 
 use super::instance::{DRIVER_ADVICE, Instance, lists};
+use super::renderdoc;
 use super::surface::Surface;
 
 /// A GPU, or a driver that stands in for one.
@@ -29,6 +30,8 @@ pub struct Adapter {
     pub timestamp_bits: u32,
     /// Whether it is layered over another API, as MoltenVK is.
     pub portability_subset: bool,
+    /// Whether RenderDoc shows it as an older version than it is.
+    pub lowered: bool,
     /// Why we cannot use it.
     pub problem: Option<String>,
 }
@@ -81,11 +84,12 @@ impl Adapter {
             queue_family: family.map_or(0, |(index, _)| index),
             timestamp_bits: family.map_or(0, |(_, family)| family.timestamp_valid_bits),
             portability_subset: lists(&extensions, khr::portability_subset::NAME),
+            lowered: renderdoc::has_lowered(properties.api_version, &extensions),
             problem: None,
         };
         let presents = family.is_some() && lists(&extensions, khr::swapchain::NAME);
         // All the features that we need are required in Vulkan 1.3, so the version is the test.
-        if properties.api_version < vk::API_VERSION_1_3 {
+        if properties.api_version < vk::API_VERSION_1_3 && !adapter.lowered {
             adapter.problem = Some(format!(
                 "it has Vulkan {} and we need 1.3. Update the driver: a Mac needs MoltenVK 1.3, \
                  and a Raspberry Pi 4 or 5 needs Mesa 24.3",

@@ -1,6 +1,6 @@
 //! The logical device: our own view of one GPU, with the features that we turned on and a queue.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
@@ -10,7 +10,7 @@ use gpu_allocator::vulkan::Allocator;
 use super::adapter::{self, Adapter};
 use super::surface::Surface;
 use super::validation::ValidationLog;
-use super::{Instance, memory};
+use super::{Instance, memory, renderdoc};
 
 /// A logical device with one queue.
 pub struct Device {
@@ -57,22 +57,34 @@ impl Device {
             full_draw_index_uint32: adapter.features.full_draw_index_uint32,
             ..Default::default()
         };
-        let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
-        let mut vulkan_1_3 = vk::PhysicalDeviceVulkan13Features::default()
-            .dynamic_rendering(true)
-            .synchronization2(true);
+        let mut timelines =
+            vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);
+        let mut rendering =
+            vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
+        let mut barriers =
+            vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
+        let mut dynamic_state = vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT::default()
+            .extended_dynamic_state(true);
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
-        let info = vk::DeviceCreateInfo::default()
+        let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
-            .enabled_extension_names(&extensions)
             .enabled_features(&optional)
-            .push_next(&mut vulkan_1_2)
-            .push_next(&mut vulkan_1_3);
+            .push_next(&mut timelines)
+            .push_next(&mut rendering)
+            .push_next(&mut barriers);
+        if adapter.lowered {
+            extensions.extend(renderdoc::EXTENSIONS.map(CStr::as_ptr));
+            info = info.push_next(&mut dynamic_state);
+        }
+        let info = info.enabled_extension_names(&extensions);
         // SAFETY: the adapter is this instance's, and has all that `info` asks for.
-        let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }
+        let mut raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }
             .with_context(|| format!("cannot open {}", adapter.name))?;
+        if adapter.lowered {
+            raw = renderdoc::load(&instance.raw, raw.handle());
+        }
         // SAFETY: we asked for this queue above.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
         let mut device = Self {

@@ -22,6 +22,7 @@ pub mod memory;
 pub mod owned;
 pub mod pipeline;
 pub mod queries;
+mod renderdoc;
 pub mod rendering;
 pub mod surface;
 pub mod swapchain;

@@ -42,6 +42,8 @@ impl Compiler {
         // SPIR-V 1.5 is the newest in which `discard` needs no device feature.
         options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_2 as u32);
         options.set_optimization_level(shaderc::OptimizationLevel::Performance);
+        // Keeps the names and the source, for RenderDoc. Drivers ignore them.
+        options.set_generate_debug_info();
         for name in &variant.defines {
             options.add_macro_definition(name, None);
         }
