@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use shadelab::gpu::Device;
-use shadelab::measure::queue::Variant;
+use shadelab::measure::feeder::Variant;
 use shadelab::measure::sampler::{self, Budget};
 use shadelab::measure::statistics::{Interval, median};
 use shadelab::measure::verdict::Verdict;

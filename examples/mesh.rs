@@ -62,6 +62,7 @@ fn main() -> Result<()> {
         let colors = [rendering::cleared(&color, [0.01, 0.01, 0.02, 1.0])];
         rendering::pass(&device, cmd, SIZE, &colors, Some(rendering::depth(&depth)), || {
             pipeline::bind(&pipeline, cmd);
+            // The matrix travels in the command buffer, as a push constant. Step 4 spells this out.
             pipeline::push(&layout, cmd, &clip_from_world);
             // SAFETY: `cmd` is in a pass, and every index is within the vertex buffers.
             unsafe {

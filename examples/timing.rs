@@ -51,11 +51,15 @@ fn main() -> Result<()> {
     // The median ignores the first pass, in which some drivers compile, and every other stall.
     let vk::Extent2D { width, height } = sphere.color.extent;
     println!("One {width}x{height} pass on {}:", device.adapter.name);
+    let mut medians = Vec::new();
     for ((name, _), times) in sphere.pipelines.iter().zip(&mut times) {
         ensure!(!times.is_empty(), "the device gave no sound timestamps");
         times.sort_by(f64::total_cmp);
-        println!("{name}: {:.4} ms", times[times.len() / 2]);
+        let median = times[times.len() / 2];
+        println!("{name}: {median:.4} ms");
+        medians.push(median);
     }
+    println!("ratio: {:.2}", medians[1] / medians[0]);
     ensure!(log.count() == 0, "the validation layer found mistakes");
     Ok(())
 }

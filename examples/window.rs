@@ -59,7 +59,7 @@ impl Painter {
         let (device, cmd, image) = (self.pipeline.device(), frame.cmd, &acquired.image);
         barrier::image(device, cmd, image, Access::ACQUIRED, Access::COLOR_ATTACHMENT);
         // `rendering::pass` is the begin, viewport, scissor and end that step 1 spelled out.
-        let color = rendering::cleared(image, [0.1, 0.1, 0.15, 1.0]);
+        let color = rendering::cleared(image, [0.01, 0.01, 0.02, 1.0]);
         rendering::pass(device, cmd, image.extent, &[color], None, || {
             pipeline::bind(&self.pipeline, cmd);
             // SAFETY: `cmd` is in a pass, with a pipeline bound.

@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use anyhow::{Context, Result, bail};
 use ash::{khr, vk};
 
+use super::image::DEPTH_FORMAT;
 use super::instance::{DRIVER_ADVICE, Instance, lists};
 use super::renderdoc;
 use super::surface::Surface;
@@ -53,11 +54,14 @@ impl Adapter {
         surface: Option<&Surface>,
     ) -> Result<Self> {
         // SAFETY: `raw` came from this instance.
-        let (properties, features, families, extensions) = unsafe {
+        let (properties, features, families, depth, extensions) = unsafe {
             (
                 instance.get_physical_device_properties(raw),
                 instance.get_physical_device_features(raw),
                 instance.get_physical_device_queue_family_properties(raw),
+                instance
+                    .get_physical_device_format_properties(raw, DEPTH_FORMAT)
+                    .optimal_tiling_features,
                 instance.enumerate_device_extension_properties(raw)?,
             )
         };
@@ -99,6 +103,8 @@ impl Adapter {
             adapter.problem = Some("it cannot present to this window".into());
         } else if family.is_none() {
             adapter.problem = Some("it has no graphics queue".into());
+        } else if !depth.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT) {
+            adapter.problem = Some("it has no 32-bit depth buffer".into());
         }
         Ok(adapter)
     }

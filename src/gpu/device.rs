@@ -1,6 +1,6 @@
 //! The logical device: our own view of one GPU, with the features that we turned on and a queue.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
@@ -10,7 +10,7 @@ use gpu_allocator::vulkan::Allocator;
 use super::adapter::{self, Adapter};
 use super::surface::Surface;
 use super::validation::ValidationLog;
-use super::{Instance, memory, renderdoc};
+use super::{Instance, cpu_heap, memory, renderdoc};
 
 /// A logical device with one queue.
 pub struct Device {
@@ -43,48 +43,10 @@ impl Device {
     ) -> Result<Arc<Self>> {
         let adapters = Adapter::list(instance, surface)?;
         let adapter = adapter::choose(&adapters, wanted)?;
-        let mut extensions = Vec::new();
-        if surface.is_some() {
-            extensions.push(khr::swapchain::NAME.as_ptr());
+        if adapter.is_cpu() {
+            cpu_heap::keep_freed_pages();
         }
-        if adapter.portability_subset {
-            extensions.push(khr::portability_subset::NAME.as_ptr());
-        }
-        // A feature is off until asked for, even one that every device has.
-        let optional = vk::PhysicalDeviceFeatures {
-            pipeline_statistics_query: adapter.features.pipeline_statistics_query,
-            fill_mode_non_solid: adapter.features.fill_mode_non_solid,
-            full_draw_index_uint32: adapter.features.full_draw_index_uint32,
-            ..Default::default()
-        };
-        let mut timelines =
-            vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);
-        let mut rendering =
-            vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
-        let mut barriers =
-            vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
-        let mut dynamic_state = vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT::default()
-            .extended_dynamic_state(true);
-        let queues = [vk::DeviceQueueCreateInfo::default()
-            .queue_family_index(adapter.queue_family)
-            .queue_priorities(&[1.0])];
-        let mut info = vk::DeviceCreateInfo::default()
-            .queue_create_infos(&queues)
-            .enabled_features(&optional)
-            .push_next(&mut timelines)
-            .push_next(&mut rendering)
-            .push_next(&mut barriers);
-        if adapter.lowered {
-            extensions.extend(renderdoc::EXTENSIONS.map(CStr::as_ptr));
-            info = info.push_next(&mut dynamic_state);
-        }
-        let info = info.enabled_extension_names(&extensions);
-        // SAFETY: the adapter is this instance's, and has all that `info` asks for.
-        let mut raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }
-            .with_context(|| format!("cannot open {}", adapter.name))?;
-        if adapter.lowered {
-            raw = renderdoc::load(&instance.raw, raw.handle());
-        }
+        let raw = create(&instance.raw, adapter, surface.is_some())?;
         // SAFETY: we asked for this queue above.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
         let mut device = Self {
@@ -141,6 +103,47 @@ impl Device {
         // SAFETY: we hold the queue's lock. A lost device is idle too, so errors do not matter.
         let _ = unsafe { self.raw.queue_wait_idle(*self.queue()) };
     }
+}
+
+/// Makes the logical device, naming every extension, feature and queue that we will use.
+fn create(instance: &ash::Instance, adapter: &Adapter, presents: bool) -> Result<ash::Device> {
+    let mut extensions = Vec::new();
+    if presents {
+        extensions.push(khr::swapchain::NAME.as_ptr());
+    }
+    if adapter.portability_subset {
+        extensions.push(khr::portability_subset::NAME.as_ptr());
+    }
+    // A feature is off until asked for, even one that every device has.
+    let optional = vk::PhysicalDeviceFeatures {
+        pipeline_statistics_query: adapter.features.pipeline_statistics_query,
+        fill_mode_non_solid: adapter.features.fill_mode_non_solid,
+        full_draw_index_uint32: adapter.features.full_draw_index_uint32,
+        ..Default::default()
+    };
+    let mut timelines =
+        vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);
+    let mut rendering =
+        vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
+    let mut barriers = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
+    let queues = [vk::DeviceQueueCreateInfo::default()
+        .queue_family_index(adapter.queue_family)
+        .queue_priorities(&[1.0])];
+    let info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_features(&optional)
+        .push_next(&mut timelines)
+        .push_next(&mut rendering)
+        .push_next(&mut barriers);
+    let device = if adapter.lowered {
+        renderdoc::create_device(instance, adapter.raw, info, extensions)
+    } else {
+        // SAFETY: the adapter is this instance's, and has all that `info` asks for.
+        unsafe {
+            instance.create_device(adapter.raw, &info.enabled_extension_names(&extensions), None)
+        }
+    };
+    device.with_context(|| format!("cannot open {}", adapter.name))
 }
 
 impl Drop for Device {

@@ -1,5 +1,5 @@
 //! Frames in flight. The CPU records one frame while the GPU draws the one before, so all that
-//! a frame writes exists twice, once in each *slot*.
+//! the CPU writes or reads in a frame exists twice, once in each *slot*.
 
 use std::any::Any;
 use std::sync::Arc;

@@ -10,7 +10,7 @@ use image::RgbImage;
 use super::memory::Memory;
 use super::{Access, Buffer, Device, Owned, barrier, commands};
 
-/// The depth format that we use. Every desktop and mobile driver with Vulkan 1.3 draws to it.
+/// The depth format that we use. Vulkan does not promise it, so choosing a device checks.
 pub const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 
 /// The handles and shape of an image, which may be ours or the swapchain's.
@@ -70,7 +70,11 @@ impl Image {
     /// Makes an image in the GPU's own memory. Its contents are undefined.
     pub fn new(device: &Arc<Device>, name: &str, info: &vk::ImageCreateInfo) -> Result<Self> {
         let vk::Extent3D { width, height, .. } = info.extent;
-        let limit = device.adapter.properties.limits.max_image_dimension2_d;
+        let limits = &device.adapter.properties.limits;
+        let mut limit = limits.max_image_dimension2_d;
+        if info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT) {
+            limit = limit.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
+        }
         ensure!(
             width.max(height) <= limit,
             "the {name} would be {width}x{height}, past this device's limit of {limit} pixels a side"

@@ -14,13 +14,6 @@ use super::Device;
 
 pub(super) fn new_allocator(device: &Device) -> Result<Allocator> {
     const MIB: u64 = 1 << 20;
-    // A CPU driver's working memory is our heap, and it frees all of it after each pass. Unless the
-    // C library keeps that much in hand, every pass pays the system for the same pages again.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if device.adapter.is_cpu() {
-        // SAFETY: it only changes a setting, under the heap's own lock.
-        unsafe { libc::mallopt(libc::M_TOP_PAD, 64 * MIB as i32) };
-    }
     Ok(Allocator::new(&AllocatorCreateDesc {
         instance: device.instance.raw.clone(),
         device: device.raw.clone(),

@@ -13,6 +13,7 @@ pub mod barrier;
 pub mod buffer;
 pub mod commands;
 pub mod compute;
+mod cpu_heap;
 pub mod descriptor;
 pub mod device;
 pub mod frames;

@@ -102,7 +102,7 @@ pub struct Graphics<'a> {
 }
 
 impl Graphics<'_> {
-    /// Compiles the pipeline. This is slow: do it once, and not during a frame.
+    /// Compiles the pipeline. This can take longer than a frame, so do it once and keep it.
     pub fn build(
         &self,
         layout: &Owned<vk::PipelineLayout>,

@@ -18,40 +18,89 @@ pub fn pool(
     Ok(Owned::new(device, unsafe { device.raw.create_query_pool(info, None) }?, name))
 }
 
-/// Queries that give two 64-bit values between them, and a buffer that receives them.
-/// `vkGetQueryPoolResults` would need no buffer, but some drivers stall the whole device in it.
+/// What one span of commands gives: two timestamps, or two counts.
+type Pair = [u64; 2];
+
+/// A pool with room for several spans, and the way that their results come back.
 struct Queries {
     pool: Owned<vk::QueryPool>,
-    results: Buffer,
-    count: u32,
+    /// How many queries make up one span's pair.
+    per_span: u32,
+    /// The GPU copies the results here, since some drivers stall the whole device in
+    /// `vkGetQueryPoolResults`. Metal may copy a stamp before it is taken, so MoltenVK has none.
+    copies: Option<Buffer>,
 }
 
 impl Queries {
-    fn new(device: &Arc<Device>, name: &str, info: &vk::QueryPoolCreateInfo) -> Result<Self> {
-        let (size, usage) = (size_of::<[u64; 2]>(), vk::BufferUsageFlags::TRANSFER_DST);
-        let mut results = Buffer::new(device, name, size, usage, MemoryLocation::GpuToCpu)?;
-        results.write(0, &[0_u64; 2]);
-        Ok(Self { pool: pool(device, name, info)?, results, count: info.query_count })
+    const FLAGS: vk::QueryResultFlags = vk::QueryResultFlags::from_raw(
+        vk::QueryResultFlags::TYPE_64.as_raw() | vk::QueryResultFlags::WAIT.as_raw(),
+    );
+
+    /// `info` describes the queries of one span.
+    fn new(
+        device: &Arc<Device>,
+        name: &str,
+        info: vk::QueryPoolCreateInfo,
+        spans: usize,
+    ) -> Result<Self> {
+        let (size, usage) = (spans * size_of::<Pair>(), vk::BufferUsageFlags::TRANSFER_DST);
+        let copies = || Buffer::new(device, name, size, usage, MemoryLocation::GpuToCpu);
+        Ok(Self {
+            pool: pool(device, name, &info.query_count(info.query_count * spans as u32))?,
+            per_span: info.query_count,
+            copies: (!device.adapter.portability_subset).then(copies).transpose()?,
+        })
     }
 
-    /// Records `work`, which must write every query, between a reset and a copy of the results.
-    fn record(&self, cmd: vk::CommandBuffer, work: impl FnOnce(&Device, vk::QueryPool)) {
+    /// Records resetting the span's queries, and then `work`, which is given the first of them
+    /// and must write them all.
+    fn record(&self, cmd: vk::CommandBuffer, span: usize, work: impl FnOnce(u32)) {
         let (device, pool) = (self.pool.device(), self.pool.raw());
+        let (first, count) = (span as u32 * self.per_span, self.per_span);
         // SAFETY: `cmd` is recording, outside a pass.
-        unsafe { device.raw.cmd_reset_query_pool(cmd, pool, 0, self.count) };
-        work(device, pool);
-        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
-        let (results, count) = (self.results.raw(), self.count);
-        let stride = self.results.size() as u64 / u64::from(count);
-        // SAFETY: the buffer has room for both values.
-        unsafe {
-            device.raw.cmd_copy_query_pool_results(cmd, pool, 0, count, results, 0, stride, flags)
-        };
-        barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::HOST_READ);
+        unsafe { device.raw.cmd_reset_query_pool(cmd, pool, first, count) };
+        work(first);
+        if let Some(copies) = self.copies.as_ref().map(Buffer::raw) {
+            let size = size_of::<Pair>() as u64;
+            let (offset, stride) = (span as u64 * size, size / u64::from(count));
+            // SAFETY: the buffer has room for every span's pair.
+            unsafe {
+                device.raw.cmd_copy_query_pool_results(
+                    cmd,
+                    pool,
+                    first,
+                    count,
+                    copies,
+                    offset,
+                    stride,
+                    Self::FLAGS,
+                )
+            };
+            barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::HOST_READ);
+        }
     }
 
-    fn values(&self) -> [u64; 2] {
-        bytemuck::pod_read_unaligned(self.results.bytes())
+    /// The results of a span whose submission has finished.
+    fn read(&self, span: usize) -> Result<Pair> {
+        if let Some(copies) = &self.copies {
+            let bytes = &copies.bytes()[span * size_of::<Pair>()..][..size_of::<Pair>()];
+            return Ok(bytemuck::pod_read_unaligned(bytes));
+        }
+        let (device, pool) = (&self.pool.device().raw, self.pool.raw());
+        let (first, mut pair) = (span as u32 * self.per_span, Pair::default());
+        // SAFETY: the queries are written. ash reads one query for each item of the slice.
+        unsafe {
+            match self.per_span {
+                1 => device.get_query_pool_results(
+                    pool,
+                    first,
+                    std::slice::from_mut(&mut pair),
+                    Self::FLAGS,
+                ),
+                _ => device.get_query_pool_results(pool, first, &mut pair, Self::FLAGS),
+            }
+        }?;
+        Ok(pair)
     }
 }
 
@@ -67,7 +116,11 @@ pub struct Clock {
 impl Clock {
     /// The clock of `device`'s queue, or an error if it has none.
     pub fn of(device: &Device) -> Result<Self> {
-        Self::new(device.adapter.timestamp_bits, device.adapter.properties.limits.timestamp_period)
+        // Asked anew, since MoltenVK refines the period as it runs.
+        // SAFETY: the adapter is this instance's.
+        let properties =
+            unsafe { device.instance.raw.get_physical_device_properties(device.adapter.raw) };
+        Self::new(device.adapter.timestamp_bits, properties.limits.timestamp_period)
     }
 
     fn new(valid_bits: u32, period_ns: f32) -> Result<Self> {
@@ -89,44 +142,44 @@ impl Clock {
     }
 }
 
-/// Times one span of commands with a pair of timestamps.
+/// Times numbered spans of commands, each with a pair of timestamps. They share a pool, since
+/// Metal allows only 32 pools of timestamps.
 pub struct Stopwatch {
     queries: Queries,
     clock: Clock,
 }
 
 impl Stopwatch {
-    const START: u32 = 0;
-    const END: u32 = 1;
-
-    /// Makes a stopwatch, or says that the device has no clock.
-    pub fn new(device: &Arc<Device>, name: &str) -> Result<Self> {
+    /// Makes a stopwatch for so many `spans`, or says that the device has no clock.
+    pub fn new(device: &Arc<Device>, name: &str, spans: usize) -> Result<Self> {
         let clock = Clock::of(device)?;
         let info =
             vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
-        Ok(Self { queries: Queries::new(device, name, &info)?, clock })
+        Ok(Self { queries: Queries::new(device, name, info, spans)?, clock })
     }
 
-    /// Records `work`, which is whole passes, between the two stamps.
-    pub fn time(&self, cmd: vk::CommandBuffer, work: impl FnOnce()) {
-        self.queries.record(cmd, |device, pool| {
-            let stamp = |query: u32| {
-                let after = vk::PipelineStageFlags2::ALL_COMMANDS;
-                // SAFETY: `cmd` is recording, and the query was just reset.
-                unsafe { device.raw.cmd_write_timestamp2(cmd, after, pool, query) };
-            };
-            stamp(Self::START);
+    /// Records `work`, which is whole passes, between the two stamps of `span`.
+    pub fn time(&self, cmd: vk::CommandBuffer, span: usize, work: impl FnOnce()) {
+        let (device, pool) = (self.queries.pool.device(), self.queries.pool.raw());
+        let stamp = |query: u32| {
+            let after = vk::PipelineStageFlags2::ALL_COMMANDS;
+            // SAFETY: `cmd` is recording, and the query was just reset.
+            unsafe { device.raw.cmd_write_timestamp2(cmd, after, pool, query) };
+        };
+        self.queries.record(cmd, span, |first| {
+            let (start, end) = (first, first + 1);
+            stamp(start);
             // A stamp waits for earlier commands but does not hold back later ones. Without this
             // barrier the vertex work can run before the first stamp, and go uncounted.
             barrier::memory(device, cmd, Access::EVERYTHING, Access::EVERYTHING);
             work();
-            stamp(Self::END);
+            stamp(end);
         });
     }
 
-    /// The span's time, once its submission has finished. `None` if the stamps make no sense.
-    pub fn elapsed_ms(&self) -> Option<f64> {
-        let [start, end] = self.queries.values();
+    /// The time of `span`, once its submission has finished. `None` if the stamps make no sense.
+    pub fn elapsed_ms(&self, span: usize) -> Option<f64> {
+        let [start, end] = self.queries.read(span).ok()?;
         self.clock.elapsed_ms(start, end)
     }
 }
@@ -153,25 +206,26 @@ impl Counter {
             .pipeline_statistics(statistics)
             .query_count(1);
         let supported = device.adapter.features.pipeline_statistics_query == vk::TRUE;
-        supported.then(|| Queries::new(device, "invocations", &info).map(Self)).transpose()
+        supported.then(|| Queries::new(device, "invocations", info, 1).map(Self)).transpose()
     }
 
     /// Records `work`, which is whole passes, and counts what it does.
     pub fn count(&self, cmd: vk::CommandBuffer, work: impl FnOnce()) {
-        self.0.record(cmd, |device, pool| {
+        let (device, pool) = (self.0.pool.device(), self.0.pool.raw());
+        self.0.record(cmd, 0, |query| {
             // SAFETY: `cmd` is recording, and the query was just reset.
-            unsafe { device.raw.cmd_begin_query(cmd, pool, 0, vk::QueryControlFlags::empty()) };
+            unsafe { device.raw.cmd_begin_query(cmd, pool, query, vk::QueryControlFlags::empty()) };
             work();
             // SAFETY: the query began above.
-            unsafe { device.raw.cmd_end_query(cmd, pool, 0) };
+            unsafe { device.raw.cmd_end_query(cmd, pool, query) };
         });
     }
 
     /// The counts, once their submission has finished.
-    pub fn invocations(&self) -> Invocations {
+    pub fn invocations(&self) -> Result<Invocations> {
         // Statistics arrive in the order of their flags' bits.
-        let [vertex, fragment] = self.0.values();
-        Invocations { vertex, fragment }
+        let [vertex, fragment] = self.0.read(0)?;
+        Ok(Invocations { vertex, fragment })
     }
 }
 

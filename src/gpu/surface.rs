@@ -66,6 +66,7 @@ impl Surface {
         &self,
         adapter: vk::PhysicalDevice,
         size: vk::Extent2D,
+        wanted: &[vk::Format],
         vsync: bool,
     ) -> Result<vk::SwapchainCreateInfoKHR<'static>> {
         // SAFETY: the adapter supports this surface.
@@ -81,7 +82,8 @@ impl Surface {
             capabilities.supported_usage_flags.contains(usage),
             "the window's images cannot be copied to"
         );
-        let format = choose_format(&formats).context("the window offers no 8-bit sRGB format")?;
+        let format = choose_format(&formats, wanted)
+            .with_context(|| format!("the window offers none of the formats {wanted:?}"))?;
         Ok(vk::SwapchainCreateInfoKHR::default()
             .surface(self.raw)
             .min_image_count(choose_image_count(&capabilities))
@@ -103,15 +105,15 @@ impl Drop for Surface {
     }
 }
 
-/// UNORM first: pictures arrive already encoded, and text looks best blended in that encoding.
-fn choose_format(offered: &[vk::SurfaceFormatKHR]) -> Option<vk::SurfaceFormatKHR> {
-    use vk::Format as F;
-    [F::B8G8R8A8_UNORM, F::R8G8B8A8_UNORM, F::B8G8R8A8_SRGB, F::R8G8B8A8_SRGB]
-        .map(|format| vk::SurfaceFormatKHR {
-            format,
-            color_space: vk::ColorSpaceKHR::SRGB_NONLINEAR,
-        })
-        .into_iter()
+/// The first of the `wanted` formats that is offered for an ordinary sRGB screen.
+fn choose_format(
+    offered: &[vk::SurfaceFormatKHR],
+    wanted: &[vk::Format],
+) -> Option<vk::SurfaceFormatKHR> {
+    let color_space = vk::ColorSpaceKHR::SRGB_NONLINEAR;
+    wanted
+        .iter()
+        .map(|&format| vk::SurfaceFormatKHR { format, color_space })
         .find(|wanted| offered.contains(wanted))
 }
 
@@ -123,7 +125,7 @@ fn choose_present_mode(offered: &[vk::PresentModeKHR], vsync: bool) -> vk::Prese
         .unwrap_or(vk::PresentModeKHR::FIFO)
 }
 
-/// One more than the minimum, so that we never wait for the driver to let go of one.
+/// One more than the minimum, so that there is one to draw on while the driver holds the rest.
 fn choose_image_count(capabilities: &vk::SurfaceCapabilitiesKHR) -> u32 {
     match capabilities.max_image_count {
         0 => capabilities.min_image_count + 1, // 0 means no limit
@@ -184,7 +186,8 @@ mod tests {
         assert_eq!(choose_alpha(Alpha::INHERIT | Alpha::OPAQUE), Alpha::OPAQUE);
         let offer = |format| vk::SurfaceFormatKHR::default().format(format);
         let offered = [offer(vk::Format::R16G16B16A16_SFLOAT), offer(vk::Format::R8G8B8A8_SRGB)];
-        assert_eq!(choose_format(&offered), Some(offered[1]));
-        assert_eq!(choose_format(&offered[..1]), None);
+        let wanted = [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB];
+        assert_eq!(choose_format(&offered, &wanted), Some(offered[1]));
+        assert_eq!(choose_format(&offered[..1], &wanted), None);
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use ash::{khr, vk};
 
 use super::frames::{FRAMES_IN_FLIGHT, Frame};
-use super::image::{self, ImageRef};
+use super::image::{self, Channels, ImageRef};
 use super::surface::Surface;
 use super::sync::{self, PresentSync};
 use super::{Device, Owned};
@@ -61,6 +61,8 @@ pub struct Swapchain {
     slides: Vec<Slide>,
     /// One for each frame in flight, since the image is not known until it is acquired.
     acquired: Vec<Owned<vk::Semaphore>>,
+    /// The formats that would do, best first. Once it has had one, pipelines depend on that one.
+    formats: Vec<vk::Format>,
     /// The window size and vsync that it was built for.
     built_for: (vk::Extent2D, bool),
     health: Health,
@@ -69,14 +71,25 @@ pub struct Swapchain {
 }
 
 impl Swapchain {
-    /// Takes over `surface`. The images are made by the first [`Self::acquire`].
+    /// Takes over `surface`, for shaders that write linear light: the images encode it as sRGB.
     pub fn new(device: &Arc<Device>, surface: Surface) -> Result<Self> {
+        Self::with_formats(device, surface, &[Channels::Bgra.srgb(), Channels::Rgba.srgb()])
+    }
+
+    /// Takes over `surface`, with the first of `formats` that it offers. The images are made by the
+    /// first [`Self::acquire`].
+    pub fn with_formats(
+        device: &Arc<Device>,
+        surface: Surface,
+        formats: &[vk::Format],
+    ) -> Result<Self> {
         let semaphore = |_| sync::semaphore(device, "image acquired", vk::SemaphoreType::BINARY);
         Ok(Self {
             raw: vk::SwapchainKHR::null(),
             functions: khr::swapchain::Device::new(&device.instance.raw, &device.raw),
             slides: Vec::new(),
             acquired: (0..FRAMES_IN_FLIGHT).map(semaphore).collect::<Result<_>>()?,
+            formats: formats.to_vec(),
             built_for: Default::default(),
             health: Health::Stale,
             surface,
@@ -86,7 +99,10 @@ impl Swapchain {
 
     /// The format of its images.
     pub fn format(&self) -> Result<vk::Format> {
-        Ok(self.surface.plan(self.device.adapter.raw, self.built_for.0, true)?.image_format)
+        Ok(self
+            .surface
+            .plan(self.device.adapter.raw, self.built_for.0, &self.formats, true)?
+            .image_format)
     }
 
     /// Gets an image for `frame`, or `None` if this frame must be skipped.
@@ -147,8 +163,9 @@ impl Swapchain {
             );
         }
         self.health = Health::Stale;
-        let info = self.surface.plan(self.device.adapter.raw, window, vsync)?;
+        let info = self.surface.plan(self.device.adapter.raw, window, &self.formats, vsync)?;
         let (format, extent) = (info.image_format, info.image_extent);
+        self.formats = vec![format];
         if extent.width == 0 || extent.height == 0 {
             return Ok(());
         }

@@ -8,9 +8,9 @@ use glam::{Quat, UVec2};
 use serde::Serialize;
 
 use super::bench::{self, Bench};
+use super::feeder::Variant;
 use super::flip::{self, Diff, Flip};
 use super::lab::NothingCovered;
-use super::queue::Variant;
 use super::sampler::{self, Budget};
 use super::samples::Samples;
 use super::statistics::{self, Interval};

@@ -7,7 +7,7 @@ use glam::UVec2;
 use serde::Serialize;
 
 use super::Lab;
-use super::queue::Variant;
+use super::feeder::Variant;
 use super::sampler::{self, Budget};
 use super::samples::Samples;
 use super::statistics::{self, Interval};
@@ -185,7 +185,7 @@ fn count(lab: &Lab, pass: &Pass) -> Result<Option<Invocations>> {
         return Ok(None);
     };
     commands::run(lab.device(), |cmd| counter.count(cmd, || pass.record(cmd, 0)))?;
-    Ok(Some(counter.invocations()))
+    counter.invocations().map(Some)
 }
 
 /// Where the floor is over half of a pass, the size at which the rest would be four times it,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::queue::{Queue, Variant};
+use super::feeder::{Feeder, Variant};
 use super::samples::Samples;
 use super::statistics::{self, MIN_SAMPLES};
 use crate::gpu::Device;
@@ -51,21 +51,21 @@ pub fn sample(
     precise: impl Fn(&Samples) -> bool,
     proceed: &dyn Fn(f64) -> Result<()>,
 ) -> Result<Samples> {
-    let mut queue = warm_up(device, variants, proceed)?;
+    let mut feeder = warm_up(device, variants, proceed)?;
     let start = Instant::now();
     // Looking at the interval after every round would stop on a lucky streak, so we look seldom.
     let mut next_look = budget.limit() / 4;
     loop {
-        queue.round(variants)?;
+        feeder.round(variants)?;
         let elapsed = start.elapsed();
         proceed(elapsed.div_duration_f64(budget.limit()).min(1.0))?;
         let open_ended = matches!(budget, Budget::AtMost(_));
-        if open_ended && queue.samples.rounds.len() < MIN_SAMPLES {
+        if open_ended && feeder.samples.rounds.len() < MIN_SAMPLES {
             continue;
         }
         let look = open_ended && elapsed >= next_look;
-        if elapsed >= budget.limit() || (look && precise(&queue.samples)) {
-            return queue.finish();
+        if elapsed >= budget.limit() || (look && precise(&feeder.samples)) {
+            return feeder.finish();
         }
         if look {
             next_look *= 2;
@@ -78,21 +78,21 @@ fn warm_up(
     device: &Arc<Device>,
     variants: &[Variant],
     proceed: &dyn Fn(f64) -> Result<()>,
-) -> Result<Queue> {
+) -> Result<Feeder> {
     let clock = Clock::of(device)?;
-    let mut queue = Queue::new(device, variants, 1)?;
+    let mut feeder = Feeder::new(device, variants, 1)?;
     // Some drivers compile at the first draw.
-    queue.round(variants)?;
-    queue.finish()?;
+    feeder.round(variants)?;
+    feeder.finish()?;
 
     let (start, mut before) = (Instant::now(), f64::INFINITY);
     loop {
         let step = Instant::now();
         while step.elapsed() < WARM_UP_STEP {
-            queue.round(variants)?;
+            feeder.round(variants)?;
             proceed(0.0)?;
         }
-        let samples = queue.finish()?;
+        let samples = feeder.finish()?;
         let median = |variant: usize| {
             statistics::median(&samples.of(variant).map(|sample| sample.gpu_ms).collect::<Vec<_>>())
         };
@@ -105,14 +105,14 @@ fn warm_up(
         let settled = now > 0.97 * before || start.elapsed() >= WARM_UP_LIMIT;
         // Small changes are noise, and not worth recording everything again.
         if passes > 2 * samples.passes || (passes > 1 && samples.passes == 1) {
-            queue = Queue::new(device, variants, passes)?;
+            feeder = Feeder::new(device, variants, passes)?;
         }
         // At most one round, so that no recording is submitted while it is still in use.
         let samples_in_time =
-            QUEUED_MS * times.len() as f64 / (now * f64::from(queue.samples.passes));
-        queue.depth = (samples_in_time as usize).min(times.len()).max(2);
+            QUEUED_MS * times.len() as f64 / (now * f64::from(feeder.samples.passes));
+        feeder.depth = (samples_in_time as usize).min(times.len()).max(2);
         if settled {
-            return Ok(queue);
+            return Ok(feeder);
         }
         before = now;
     }

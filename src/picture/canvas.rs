@@ -74,7 +74,7 @@ pub fn offscreen(
     let frame = frames.begin()?;
     clear(device, frame.cmd, &canvas, Access::NOTHING);
     record(frame, &canvas);
-    overlay.update_textures(&mut frames, frame, drawing.textures)?;
+    overlay.update_atlas(&mut frames, frame, drawing.atlas)?;
     overlay.record(frame, &canvas, &drawing.triangles, drawing.scale)?;
     frames.submit(frame, None)?;
     frames.finish()?;

@@ -50,8 +50,6 @@ fn subjects(scene: &Scene) -> Vec<Subject> {
 /// One pass, and its live time.
 pub struct Cell {
     pub(super) pass: Pass,
-    /// One for each frame in flight, or none on a device without a clock.
-    stopwatches: Vec<Stopwatch>,
     /// What a debugger calls it.
     name: String,
     /// Its stage.
@@ -73,6 +71,8 @@ pub struct Picture {
     /// One for each row, under [`Compare::Difference`].
     differences: Vec<Difference>,
     wireframe: Option<Wireframe>,
+    /// A span for each cell in each frame in flight, unless the device has no clock.
+    stopwatch: Option<Stopwatch>,
     /// The scene that it was built for, or last recorded.
     pub scene: Scene,
     /// Its mesh and images.
@@ -86,15 +86,11 @@ impl Picture {
     pub fn new(studio: &mut Studio, assets: &Arc<Assets>, scene: &Scene) -> Result<Self> {
         let pipelines = &studio.pipelines.clone();
         let device = pipelines.device();
-        let clocks = if Clock::of(device).is_ok() { FRAMES_IN_FLIGHT } else { 0 };
         let mut cells = Vec::new();
         for Subject { scene, model, stage } in subjects(scene) {
             let target = Target::new(device, &scene, studio.channels)?;
             cells.push(Cell {
                 pass: Pass::new(pipelines, assets, &target, &scene, &model, stage)?,
-                stopwatches: (0..clocks)
-                    .map(|_| Stopwatch::new(device, "cell time"))
-                    .collect::<Result<_>>()?,
                 name: format!("{}, {}", model.title(), stage.phrase()),
                 stage,
                 gpu_ms: None,
@@ -108,8 +104,19 @@ impl Picture {
             }
         }
         let wireframe = scene.look.wireframe.then(|| Wireframe::new(studio, &cells)).transpose()?;
+        let stopwatch = || Stopwatch::new(device, "cell times", FRAMES_IN_FLIGHT * cells.len());
+        let stopwatch = Clock::of(device).is_ok().then(stopwatch).transpose()?;
         let (scene, assets, device) = (scene.clone(), assets.clone(), device.clone());
-        Ok(Self { cells, differences, wireframe, scene, assets, frames_recorded: 0, device })
+        Ok(Self {
+            cells,
+            differences,
+            wireframe,
+            stopwatch,
+            scene,
+            assets,
+            frames_recorded: 0,
+            device,
+        })
     }
 
     /// Whether [`Self::record`] can draw `scene`: it differs only in what may change every frame.
@@ -145,16 +152,19 @@ impl Picture {
     pub fn record(&mut self, frame: Frame, scene: &Scene) {
         let Frame { cmd, slot } = frame;
         self.scene = scene.clone();
-        for (cell, subject) in self.cells.iter_mut().zip(subjects(scene)) {
+        let (device, count) = (&self.device, self.cells.len());
+        let span = |cell: usize| slot * count + cell;
+        let finished = self.stopwatch.as_ref().filter(|_| self.frames_recorded >= FRAMES_IN_FLIGHT);
+        for (index, (cell, subject)) in self.cells.iter_mut().zip(subjects(scene)).enumerate() {
             cell.pass.aim(slot, &subject.scene);
-            cell.gpu_ms = cell.stopwatches.get(slot).and_then(Stopwatch::elapsed_ms);
+            cell.gpu_ms = finished.and_then(|stopwatch| stopwatch.elapsed_ms(span(index)));
         }
         // The first pass of a frame pays for waking the GPU, so the cells take turns at it.
         self.frames_recorded += 1;
-        let (device, count) = (&self.device, self.cells.len());
-        for cell in self.cells.iter().cycle().skip(self.frames_recorded % count).take(count) {
-            device.label(cmd, &cell.name, || match cell.stopwatches.get(slot) {
-                Some(stopwatch) => stopwatch.time(cmd, || cell.pass.record(cmd, slot)),
+        for index in (0..count).map(|step| (self.frames_recorded + step) % count) {
+            let cell = &self.cells[index];
+            device.label(cmd, &cell.name, || match &self.stopwatch {
+                Some(stopwatch) => stopwatch.time(cmd, span(index), || cell.pass.record(cmd, slot)),
                 None => cell.pass.record(cmd, slot),
             });
         }

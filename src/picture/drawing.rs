@@ -1,15 +1,15 @@
 //! egui's output, as triangles and texture updates.
 
+use egui::ClippedPrimitive;
 use egui::epaint::ImageDelta;
-use egui::{ClippedPrimitive, TextureId};
 use glam::UVec2;
 
 use super::theme;
 
 /// What egui wants drawn in one frame.
 pub struct Drawing {
-    /// New pixels for its textures.
-    pub textures: Vec<(TextureId, ImageDelta)>,
+    /// New pixels for the font atlas.
+    pub atlas: Vec<ImageDelta>,
     /// Its meshes, each with a clipping rectangle.
     pub triangles: Vec<ClippedPrimitive>,
     /// Pixels a point.
@@ -19,15 +19,12 @@ pub struct Drawing {
 impl Drawing {
     /// Takes the shapes and texture updates out of `output`.
     pub fn take(context: &egui::Context, output: &mut egui::FullOutput) -> Self {
-        let updates = output.textures_delta.set.drain();
-        let textures = updates
-            .flat_map(|(id, deltas)| deltas.into_iter().map(move |delta| (id, delta)))
-            .collect();
+        let atlas = output.textures_delta.set.drain().flat_map(|(_, deltas)| deltas).collect();
         // Our only texture is the font atlas, which is never freed.
         output.textures_delta.clear();
         let scale = output.pixels_per_point;
         Self {
-            textures,
+            atlas,
             triangles: context.tessellate(std::mem::take(&mut output.shapes), scale),
             scale,
         }

@@ -11,7 +11,7 @@ mod layout;
 pub mod overlay;
 mod studio;
 pub mod theme;
-mod wireframe;
+pub mod wireframe;
 
 pub use self::{
     cells::{Cell, Picture},

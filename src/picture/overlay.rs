@@ -1,13 +1,12 @@
 //! Draws egui's triangles with our own `gpu` layer. Its font atlas grows as new letters appear,
 //! and is updated inside the frame, with no wait.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ash::vk::{self, BufferUsageFlags, ImageUsageFlags};
+use egui::ClippedPrimitive;
 use egui::epaint::{ImageData, ImageDelta, Primitive, Vertex};
-use egui::{ClippedPrimitive, TextureId};
 use glam::{UVec2, Vec2};
 use gpu_allocator::MemoryLocation;
 
@@ -18,9 +17,9 @@ use crate::gpu::pipeline::{self, Graphics, VertexInput};
 use crate::gpu::{Access, Buffer, Device, Frames, Image, Owned, barrier, rendering, texture};
 use crate::render::spirv;
 
-/// egui's pipeline, textures and vertex buffers.
+/// egui's pipeline, font atlas and vertex buffers.
 pub struct Overlay {
-    textures: HashMap<TextureId, (Image, Sets)>,
+    atlas: Option<(Image, Sets)>,
     /// Indices and then vertices, for each frame in flight. They only ever grow.
     buffers: [Option<Buffer>; FRAMES_IN_FLIGHT],
     pipeline: Owned<vk::Pipeline>,
@@ -58,7 +57,7 @@ impl Overlay {
         };
         let clamp = [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2];
         Ok(Self {
-            textures: HashMap::new(),
+            atlas: None,
             buffers: Default::default(),
             pipeline: state.build(&layout, name)?,
             layout,
@@ -68,14 +67,14 @@ impl Overlay {
     }
 
     /// Records the uploads. Each update comes only once, so none may be skipped.
-    pub fn update_textures(
+    pub fn update_atlas(
         &mut self,
         frames: &mut Frames,
         frame: Frame,
-        updates: Vec<(TextureId, ImageDelta)>,
+        updates: Vec<ImageDelta>,
     ) -> Result<()> {
         let device = self.pipeline.device();
-        for (id, delta) in updates {
+        for delta in updates {
             let ImageData::Color(pixels) = &delta.image;
             let extent =
                 vk::Extent2D { width: pixels.width() as u32, height: pixels.height() as u32 };
@@ -87,10 +86,11 @@ impl Overlay {
                 let image = Image::new(device, "font atlas", &info)?;
                 let resources = vec![Resource::Sampled(image.view, self.sampler.raw())];
                 let set = Sets::new(&self.set_layout, "font atlas", &[resources])?;
-                frames.keep(self.textures.insert(id, (image, set)));
+                frames.keep(self.atlas.replace((image, set)));
                 last_use = Access::NOTHING;
             }
-            let (image, _) = &self.textures[&id];
+            let (image, _) =
+                self.atlas.as_ref().context("egui patched a font atlas that it never sent")?;
             let usage = BufferUsageFlags::TRANSFER_SRC;
             let staging = Buffer::mapped(device, "staging buffer", usage, pixels.as_raw())?;
             let [x, y] = delta.pos.unwrap_or_default().map(|at| at as i32);
@@ -126,6 +126,7 @@ impl Overlay {
             }
         }
         let device = self.pipeline.device();
+        let (_, atlas) = self.atlas.as_ref().context("egui sent no font atlas")?;
         let vertex_offset = size_of_val(&indices[..]);
         let size = vertex_offset + size_of_val(&vertices[..]);
         let buffer = match &mut self.buffers[slot] {
@@ -148,6 +149,7 @@ impl Overlay {
         barrier::image(device, cmd, canvas, Access::COPY_DESTINATION, Access::COLOR_ATTACHMENT);
         rendering::pass(device, cmd, canvas.extent, &[rendering::loaded(canvas)], None, || {
             pipeline::bind(&self.pipeline, cmd);
+            atlas.bind(cmd, self.layout.raw(), 0, 0);
             let size = UVec2::new(canvas.extent.width, canvas.extent.height);
             pipeline::push(&self.layout, cmd, &(size.as_vec2() / scale));
             // SAFETY: `cmd` is recording, and both offsets lie within the buffer.
@@ -161,7 +163,6 @@ impl Overlay {
                 );
             }
             for (scissor, mesh, first_index, first_vertex) in draws {
-                self.textures[&mesh.texture_id].1.bind(cmd, self.layout.raw(), 0, 0);
                 // SAFETY: the scissor lies within the canvas, and the mesh within the buffer.
                 unsafe {
                     device.raw.cmd_set_scissor(cmd, 0, &[scissor]);

@@ -9,19 +9,25 @@ use super::{Cell, Studio};
 use crate::gpu::frames::Frame;
 use crate::gpu::image::{self, DEPTH_FORMAT};
 use crate::gpu::pipeline::{self, Graphics};
-use crate::gpu::{Access, Image, Owned, barrier, rendering};
+use crate::gpu::{Access, Device, Image, Owned, barrier, rendering};
 use crate::render::geometry::Geometry;
 use crate::render::{Assets, Pipelines, spirv};
 
+/// Refuses a device that cannot draw a triangle's edges, as many mobile ones cannot.
+pub fn check(device: &Device) -> Result<()> {
+    ensure!(
+        device.adapter.features.fill_mode_non_solid == vk::TRUE,
+        "this device cannot draw a wireframe"
+    );
+    Ok(())
+}
+
 /// Two pipelines: invisible faces that hide the far side, then the edges.
-pub struct Edges([Owned<vk::Pipeline>; 2]);
+pub(super) struct Edges([Owned<vk::Pipeline>; 2]);
 
 impl Edges {
     pub fn new(pipelines: &Pipelines, format: vk::Format) -> Result<Self> {
-        ensure!(
-            pipelines.device().adapter.features.fill_mode_non_solid == vk::TRUE,
-            "this device cannot draw a wireframe"
-        );
+        check(pipelines.device())?;
         let both = Graphics {
             vertex: spirv::embedded("unlit.vert")?,
             fragment: spirv::embedded("lab/wireframe.frag")?,
@@ -39,7 +45,7 @@ impl Edges {
     }
 }
 
-pub struct Wireframe {
+pub(super) struct Wireframe {
     /// For each cell, since their formats may differ.
     edges: Vec<Arc<Edges>>,
     /// The timed pass does not store its depth, and must not have to for our sake.

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ash::vk;
 use glam::{Vec2, Vec3};
 
@@ -34,6 +34,9 @@ impl Geometry {
     /// Uploads `mesh`.
     pub fn upload(device: &Arc<Device>, mesh: &Mesh) -> Result<Self> {
         use bytemuck::cast_slice as bytes;
+        let most = u64::from(device.adapter.properties.limits.max_draw_indexed_index_value) + 1;
+        let vertices = mesh.positions.len() as u64;
+        ensure!(vertices <= most, "{vertices} vertices is past this device's limit of {most}");
         let streams: [(&str, &[u8]); 4] = [
             ("positions", bytes(&mesh.positions)),
             ("normals", bytes(&mesh.normals)),

@@ -150,8 +150,9 @@ impl Pipelines {
     ) -> Result<Pipeline> {
         let (cull, format, samples) = (state.cull, state.colors[0], state.multisample);
         let key = Key { model: model.clone(), shaders, constants, cull, format, samples };
-        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pipeline) = cache.get(&key) {
+        // Not locked while building, so that no thread waits for another's pipeline.
+        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pipeline) = cache().get(&key) {
             return Ok(pipeline.clone());
         }
         let [vertex, fragment] = &key.shaders;
@@ -160,6 +161,7 @@ impl Pipelines {
         let pipeline = Arc::new(
             Graphics { vertex, fragment, constants: &constants, ..state }.build(layout, &name)?,
         );
+        let mut cache = cache();
         // Each edit of a model adds pipelines, so now and then the unused ones go.
         if cache.len() >= 512 {
             cache.retain(|_, pipeline| Arc::strong_count(pipeline) > 1);

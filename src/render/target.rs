@@ -39,7 +39,7 @@ impl Target {
         let extent = vk::Extent2D { width: size.x, height: size.y };
         let format = color_format(scene.color_space, channels);
         let samples = vk::SampleCountFlags::from_raw(scene.msaa);
-        // Transient images never outlive a pass, so a tile-based GPU keeps them on the chip.
+        // These are never loaded or stored, so a tile-based GPU need not write them to memory.
         let transient = |name: &str, format: vk::Format, usage: Usage| {
             let info = image::describe(format, extent, usage | Usage::TRANSIENT_ATTACHMENT);
             Image::new(device, name, &info.samples(samples))

@@ -9,7 +9,7 @@ use super::order;
 
 /// A grid is listed in strips of this many quads. Two rows of a strip's vertices fit the smallest
 /// post-transform cache, so each row is still there for the next.
-const STRIP_WIDTH: u32 = 6;
+const STRIP_WIDTH: u32 = 5;
 
 /// A built-in mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -37,7 +37,10 @@ impl Screen {
         let surface = Surface::open(window, options.log.as_ref())?;
         let device = Device::open(&surface.instance, Some(&surface), options.device.as_deref())?;
         device.remarks.iter().for_each(|line| (options.tell)(&format!("note: {line}")));
-        let swapchain = Swapchain::new(&device, surface)?;
+        // UNORM first: the cells arrive already encoded, and text looks best blended that way.
+        let orders = [Channels::Bgra, Channels::Rgba];
+        let formats = [orders.map(Channels::unorm), orders.map(Channels::srgb)].concat();
+        let swapchain = Swapchain::with_formats(&device, surface, &formats)?;
         let format = swapchain.format()?;
         let (frames, overlay) = (Frames::new(&device)?, Overlay::new(&device, format)?);
         Ok(Self { frames, swapchain, overlay, channels: Channels::of(format), device })
@@ -53,7 +56,7 @@ impl Screen {
         // 1. Wait until the GPU has finished the frame before last, whose slot we reuse.
         let frame = self.frames.begin()?;
 
-        // 2. Ask for an image. It may still be on the screen: the GPU will wait for that, not we.
+        // 2. Ask for an image. We may wait for one to be free, and the GPU for the screen to let go.
         let size = window.inner_size();
         let size = vk::Extent2D { width: size.width, height: size.height };
         let Some(acquired) = self.swapchain.acquire(frame, size, vsync)? else {
@@ -76,12 +79,12 @@ impl Screen {
             picture.copy_to(cmd, canvas, &layout);
         });
         device.label(cmd, "text and panel", || {
-            self.overlay.update_textures(&mut self.frames, frame, drawing.textures)?;
+            self.overlay.update_atlas(&mut self.frames, frame, drawing.atlas)?;
             self.overlay.record(frame, canvas, &drawing.triangles, drawing.scale)
         })?;
         barrier::image(device, cmd, canvas, Access::COLOR_ATTACHMENT, Access::PRESENT);
 
-        // 6. Submit and present. Neither waits: semaphores order them on the GPU.
+        // 6. Submit and present. Semaphores order the two, so we do not wait for the drawing.
         self.frames.submit(frame, Some(acquired.sync))?;
         window.pre_present_notify();
         self.swapchain.present(acquired)?;

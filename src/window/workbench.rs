@@ -14,7 +14,7 @@ use super::watch::Watch;
 use crate::gpu::Frames;
 use crate::gpu::image::Channels;
 use crate::measure::Lab;
-use crate::picture::{Picture, Studio, canvas};
+use crate::picture::{Picture, Studio, canvas, wireframe};
 use crate::render::Assets;
 use crate::report::{self, output};
 use crate::scene::{Content, MeshSource, Model, Scene, TextureSource, import};
@@ -47,10 +47,13 @@ pub struct Workbench {
 }
 
 impl Workbench {
-    pub fn new(lab: Lab, channels: Channels, wake: &Wake, tell: fn(&str)) -> Result<Self> {
+    pub fn new(mut lab: Lab, channels: Channels, wake: &Wake, tell: fn(&str)) -> Result<Self> {
         let mut studio = Studio::new(&lab.pipelines, channels);
+        let wanted = lab.scene.clone();
+        // The first update adds it, where the device can.
+        lab.scene.look.wireframe = false;
         let mut workbench = Self {
-            wanted: lab.scene.clone(),
+            wanted,
             picture: Picture::new(&mut studio, &lab.assets, &lab.scene)?,
             lab,
             cost: LiveCost::new(wake),
@@ -78,6 +81,13 @@ impl Workbench {
         if self.watch.take_change() {
             self.notice = None;
             self.reload_models();
+        }
+        // A step of the tour is still worth seeing without its wireframe.
+        if self.wanted.look.wireframe
+            && let Err(error) = wireframe::check(self.lab.device())
+        {
+            self.wanted.look.wireframe = false;
+            self.report(Err(error));
         }
         if let Err(error) = self.apply(frames) {
             let only_resized = Scene { size: self.wanted.size, ..self.lab.scene.clone() };

@@ -118,3 +118,13 @@ fn validation_catches_a_missing_barrier() {
     .unwrap();
     assert!(log.count() > 0);
 }
+
+#[test]
+fn no_color_is_obeyed() {
+    let coloured = |no_color: &str| {
+        let mut command = Folder::new().command("--help");
+        command.current_dir(".").env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color);
+        command.output().unwrap().stdout.contains(&0x1b)
+    };
+    assert!(coloured("") && !coloured("1"));
+}

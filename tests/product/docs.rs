@@ -44,8 +44,10 @@ fn every_link_leads_somewhere_and_names_real_code() {
                 "{path:?}: {link}"
             );
             if label.starts_with('`') && !file.ends_with(".md") {
-                let words: Vec<&str> =
-                    text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+                let words: Vec<&str> = [&text, file]
+                    .iter()
+                    .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
+                    .collect();
                 assert!(
                     label.trim_matches('`').split("::").all(|name| words.contains(&name)),
                     "{path:?}: {label}"

@@ -37,6 +37,8 @@ fn window() {
     desktop.xdotool("windowsize WINDOW 300 200");
     desktop.until("the triangle at the new size", |screen| {
         screen.width() == 300 && screen[(150, 38)][0] > 220
+ // As in the PNG, a third of each primary is encoded.
+ && distance(screen[(150, 123)].0, [156; 3]) <= 3
     });
     desktop.close();
 }

@@ -1,6 +1,7 @@
 //! The shape and sense of the timing reports. How fast anything is belongs to the benchmarks.
 
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::bail;
 use glam::uvec2;
@@ -88,7 +89,7 @@ fn a_scene_that_is_mostly_floor_is_called_too_light() {
     let log = ValidationLog::default();
     let lab = lab(&log);
     let mut bench =
-        bench::run(&lab, Budget::AtMost(std::time::Duration::from_millis(1)), &|_| Ok(())).unwrap();
+        bench::run(&lab, Budget::AtMost(Duration::from_millis(1)), &|_| Ok(())).unwrap();
     (bench.telling_size, bench.dropped_samples) = (Some([3200, 2400]), 7);
     let text = report::bench::report(&Header::new(&lab, &["bench"]), &bench).to_string();
     assert!(
@@ -169,14 +170,9 @@ fn an_interrupted_sweep_keeps_its_points() {
     let lab = lab(&log);
     let steps = Axis::Lights.default_steps(&lab).unwrap();
     let stop = |share: f64| if share > 0.5 { bail!(Interrupted) } else { Ok(()) };
-    let sweep = sweep::run(
-        &lab,
-        Axis::Lights,
-        steps,
-        Budget::Exactly(std::time::Duration::from_millis(5)),
-        &stop,
-    )
-    .unwrap();
+    let sweep =
+        sweep::run(&lab, Axis::Lights, steps, Budget::Exactly(Duration::from_millis(5)), &stop)
+            .unwrap();
     assert!(sweep.interrupted && sweep.points.len() == 2);
     assert_eq!(log.count(), 0);
 }
@@ -206,4 +202,24 @@ fn a_name_stays_text_in_every_format() {
         );
         assert!(words.lines().any(|word| word == name), "{words}");
     }
+}
+
+#[test]
+fn queries_read_as_on_moltenvk_give_the_same_counts_and_sound_times() {
+    let log = ValidationLog::default();
+    let [copied, read] = [false, true].map(|portability_subset| {
+        let mut device = Device::headless(Some(&log)).unwrap();
+        std::sync::Arc::get_mut(&mut device).unwrap().adapter.portability_subset =
+            portability_subset;
+        let scene = Scene { size: Some((48, 36).into()), ..Default::default() };
+        let content = Content::load(&scene, None).unwrap();
+        let lab = Lab::new(&device, scene, content).unwrap();
+        bench::run(&lab, Budget::AtMost(Duration::from_millis(20)), &|_| Ok(())).unwrap()
+    });
+    for (copied, read) in copied.results.iter().zip(&read.results) {
+        assert!(read.gpu_ms.unwrap().estimate > 0.0);
+        assert_eq!(read.vertex_invocations, copied.vertex_invocations);
+        assert_eq!(read.fragment_invocations, copied.fragment_invocations);
+    }
+    assert_eq!(log.count(), 0);
 }

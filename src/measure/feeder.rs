@@ -33,10 +33,10 @@ impl<'a> Variant<'a> {
     }
 }
 
-/// One variant's commands, recorded once so that the CPU cannot fall behind the GPU.
-struct Recording {
-    commands: Commands,
-    stopwatch: Stopwatch,
+/// Which recording a variant uses in a round. Rounds alternate between two, since a variant may
+/// end one round and begin the next.
+fn recording(variant: usize, round: usize) -> usize {
+    2 * variant + round % 2
 }
 
 struct Pending {
@@ -46,10 +46,11 @@ struct Pending {
     variant: usize,
 }
 
-pub(super) struct Queue {
+pub(super) struct Feeder {
     timeline: Timeline,
-    /// Rounds alternate between two, since a variant may end one round and begin the next.
-    recordings: Vec<[Recording; 2]>,
+    /// Recorded once, so that the CPU cannot fall behind the GPU. Each has its span of the stopwatch.
+    recordings: Vec<Commands>,
+    stopwatch: Stopwatch,
     pending: VecDeque<Pending>,
     /// The most samples that may be pending.
     pub depth: usize,
@@ -58,30 +59,29 @@ pub(super) struct Queue {
     rng: fastrand::Rng,
 }
 
-impl Queue {
+impl Feeder {
     pub fn new(device: &Arc<Device>, variants: &[Variant], passes: u32) -> Result<Self> {
-        let record = |variant: &Variant| -> Result<Recording> {
-            let (mut commands, stopwatch) =
-                (Commands::new(device, "sample")?, Stopwatch::new(device, "sample")?);
+        let spans = 2 * variants.len();
+        let stopwatch = Stopwatch::new(device, "samples", spans)?;
+        let record = |span: usize| -> Result<Commands> {
+            let mut commands = Commands::new(device, "sample")?;
             let cmd = commands.begin()?;
-            stopwatch.time(cmd, || {
+            stopwatch.time(cmd, span, || {
                 for pass in 0..passes {
                     // Passes that overlapped would each seem quicker than one alone.
                     if pass > 0 {
                         barrier::memory(device, cmd, Access::EVERYTHING, Access::EVERYTHING);
                     }
-                    (variant.record)(cmd);
+                    (variants[span / 2].record)(cmd);
                 }
             });
             commands.end()?;
-            Ok(Recording { commands, stopwatch })
+            Ok(commands)
         };
         Ok(Self {
             timeline: Timeline::new(device, "sample timeline")?,
-            recordings: variants
-                .iter()
-                .map(|variant| Ok([record(variant)?, record(variant)?]))
-                .collect::<Result<_>>()?,
+            recordings: (0..spans).map(record).collect::<Result<_>>()?,
+            stopwatch,
             pending: VecDeque::new(),
             depth: 2,
             last_end: Instant::now(),
@@ -104,7 +104,7 @@ impl Queue {
             }
             let submitted = Instant::now();
             let number =
-                self.timeline.submit(self.recordings[variant][round % 2].commands.raw(), None)?;
+                self.timeline.submit(self.recordings[recording(variant, round)].raw(), None)?;
             self.pending.push_back(Pending { number, submitted, round, variant });
         }
         Ok(())
@@ -120,7 +120,7 @@ impl Queue {
         self.last_end = Instant::now();
         let passes = f64::from(self.samples.passes);
         let wall_ms = (self.last_end - began).as_secs_f64() * 1e3 / passes;
-        let stamps = self.recordings[variant][round % 2].stopwatch.elapsed_ms();
+        let stamps = self.stopwatch.elapsed_ms(recording(variant, round));
         self.samples.rounds[round][variant] =
             stamps.map(|ms| Sample { gpu_ms: ms / passes, wall_ms });
         self.samples.dropped += u64::from(stamps.is_none());
