@@ -10,17 +10,22 @@ use ash::vk;
 use super::image::{self, ImageRef};
 use super::{Access, Buffer, Device, Image, Owned, barrier, buffer, commands};
 
-/// Uploads `pixels` and makes their mipmaps, leaving the image as [`Access::TEXTURE`]. An
-/// `_SRGB` format is decoded when it is read, before filtering.
+/// How many mip levels take `pixels` down to a single one.
+pub fn all_levels(pixels: &RgbImage) -> u32 {
+    pixels.width().max(pixels.height()).ilog2() + 1
+}
+
+/// Uploads `pixels` and makes the rest of their mip `levels`, leaving the image as
+/// [`Access::TEXTURE`]. An `_SRGB` format is decoded when it is read, before filtering.
 pub fn upload(
     device: &Arc<Device>,
     name: &str,
     pixels: &RgbImage,
     format: vk::Format,
+    levels: u32,
 ) -> Result<Image> {
     use vk::ImageUsageFlags as Usage;
     let extent = vk::Extent2D { width: pixels.width(), height: pixels.height() };
-    let levels = extent.width.max(extent.height).ilog2() + 1;
     let usage = Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     let image =
         Image::new(device, name, &image::describe(format, extent, usage).mip_levels(levels))?;

@@ -52,7 +52,11 @@ impl Assets {
             Entry::Occupied(known) => known.get().view,
             Entry::Vacant(new) => {
                 let format = color_format(space, Channels::Rgba);
-                new.insert(texture::upload(&self.device, "texture", &source.image, format)?).view
+                // Shaders read only the ramp's first level.
+                let is_ramp = Arc::ptr_eq(source, &self.content.ramp);
+                let levels = if is_ramp { 1 } else { texture::all_levels(&source.image) };
+                new.insert(texture::upload(&self.device, "texture", &source.image, format, levels)?)
+                    .view
             }
         };
         let sampler = match textures.samplers.entry(source.wrap) {
