@@ -52,9 +52,7 @@ impl Assets {
             Entry::Occupied(known) => known.get().view,
             Entry::Vacant(new) => {
                 let format = color_format(space, Channels::Rgba);
-                // Shaders read only the ramp's first level.
-                let is_ramp = Arc::ptr_eq(source, &self.content.ramp);
-                let levels = if is_ramp { 1 } else { texture::all_levels(&source.image) };
+                let levels = if source.mipmaps { texture::all_levels(&source.image) } else { 1 };
                 new.insert(texture::upload(&self.device, "texture", &source.image, format, levels)?)
                     .view
             }

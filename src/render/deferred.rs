@@ -12,7 +12,7 @@ use super::{Pipelines, Target};
 use crate::gpu::descriptor::{Resource, Sets};
 use crate::gpu::image::{self, DEPTH_FORMAT};
 use crate::gpu::{Access, Buffer, Device, Image, Owned, barrier, pipeline, rendering, texture};
-use crate::scene::{Content, Model, Scene};
+use crate::scene::{Model, Scene};
 
 /// A packed normal and a material's number.
 pub(super) const SURFACE_FORMAT: vk::Format = vk::Format::R32G32_UINT;
@@ -92,15 +92,14 @@ pub(super) struct Lighting {
 impl Lighting {
     pub fn new(
         pipelines: &Pipelines,
-        content: &Content,
         target: &Target,
         scene: &Scene,
         model: &Model,
+        materials: &[Material],
     ) -> Result<Self> {
         let gbuffer = target.gbuffer.clone().context("the target has no G-buffer")?;
-        let materials = Material::of_parts(content, scene, model)?;
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
-        let buffer = Buffer::mapped(pipelines.device(), "all materials", usage, &materials)?;
+        let buffer = Buffer::mapped(pipelines.device(), "all materials", usage, materials)?;
         let mut resources = gbuffer.resources();
         resources.push(Resource::Storage(&buffer));
         resources.push(Resource::Uniform(&buffer, 0..size_of::<Material>()));

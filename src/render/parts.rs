@@ -33,13 +33,12 @@ impl Parts {
         scene: &Scene,
         model: &Model,
         stage: Stage,
+        materials: &[Material],
     ) -> Result<Self> {
         let content = &assets.content;
-        let mut materials =
-            Uniforms::new(pipelines.device(), "materials", content.mesh.parts.len())?;
-        for (index, material) in Material::of_parts(content, scene, model)?.into_iter().enumerate()
-        {
-            materials.write(index, material);
+        let mut uniforms = Uniforms::new(pipelines.device(), "materials", materials.len())?;
+        for (index, &material) in materials.iter().enumerate() {
+            uniforms.write(index, material);
         }
 
         let (mut draws, mut resources, mut known) = (Vec::new(), Vec::new(), HashMap::new());
@@ -61,19 +60,25 @@ impl Parts {
             draws.push((pipeline.clone(), part.indices.clone()));
             // A binding that no shader reads may be left empty, but Mesa 22 crashes on one.
             let texture = assets.texture(texture.unwrap_or(&content.ramp), scene.color_space)?;
-            resources.push(vec![materials.resource(index), texture]);
+            resources.push(vec![uniforms.resource(index), texture]);
         }
         let sets = Sets::new(&pipelines.part_set, "part", &resources)?;
-        Ok(Self { draws, sets, _materials: materials })
+        Ok(Self { draws, sets, _materials: uniforms })
     }
 
-    /// Records a draw for each part of `geometry`, which is bound.
-    pub fn draw(&self, cmd: vk::CommandBuffer, layout: vk::PipelineLayout, geometry: &Geometry) {
-        let mut bound = vk::Pipeline::null();
+    /// Records a draw for each part of `geometry`, which is bound. `bound` follows the pipeline
+    /// from one call to the next, so that none is bound twice in a row.
+    pub fn draw(
+        &self,
+        cmd: vk::CommandBuffer,
+        layout: vk::PipelineLayout,
+        geometry: &Geometry,
+        bound: &mut vk::Pipeline,
+    ) {
         for (index, (pipeline, indices)) in self.draws.iter().enumerate() {
-            if pipeline.raw() != bound {
+            if pipeline.raw() != *bound {
                 pipeline::bind(pipeline, cmd);
-                bound = pipeline.raw();
+                *bound = pipeline.raw();
             }
             self.sets.bind(cmd, layout, 1, index);
             geometry.draw(cmd, indices);

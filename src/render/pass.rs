@@ -9,7 +9,7 @@ use bytemuck::Zeroable;
 
 use super::deferred::Lighting;
 use super::parts::Parts;
-use super::uniforms::{self, Lights, View};
+use super::uniforms::{self, Lights, Material, View};
 use super::{Assets, Pipelines, Target};
 use crate::gpu::descriptor::Sets;
 use crate::gpu::frames::FRAMES_IN_FLIGHT;
@@ -48,13 +48,14 @@ impl Pass {
         let ramp = assets.texture(&assets.content.ramp, scene.color_space)?;
         let resources: Vec<_> =
             (0..FRAMES_IN_FLIGHT).map(|slot| vec![views.resource(slot), ramp.clone()]).collect();
+        let materials = Material::of_parts(&assets.content, scene, model)?;
         let mut pass = Self {
             target: target.clone(),
             view_sets: Sets::new(&pipelines.view_set, "view", &resources)?,
             views,
-            parts: Parts::new(pipelines, assets, target, scene, model, stage)?,
+            parts: Parts::new(pipelines, assets, target, scene, model, stage, &materials)?,
             deferred: (stage == Stage::Deferred)
-                .then(|| Lighting::new(pipelines, &assets.content, target, scene, model))
+                .then(|| Lighting::new(pipelines, target, scene, model, &materials))
                 .transpose()?,
             lights: Lights::zeroed(),
             mirrored: false,
@@ -93,6 +94,7 @@ impl Pass {
         let layout = &self.pipelines.mesh_layout;
         self.bind(cmd, slot);
         pipeline::push(layout, cmd, &self.lights);
+        let mut bound = vk::Pipeline::null();
         // Each layer gets a nearer slice of the depth range, so it covers all that came before.
         for layer in (0..self.layers).rev() {
             let depth = |edge: u32| edge as f32 / self.layers as f32;
@@ -101,7 +103,7 @@ impl Pass {
                 .max_depth(depth(layer + 1));
             // SAFETY: `cmd` is recording, and both depths lie from 0 to 1.
             unsafe { layout.device().raw.cmd_set_viewport(cmd, 0, &[viewport]) };
-            self.parts.draw(cmd, layout.raw(), &self.assets.geometry);
+            self.parts.draw(cmd, layout.raw(), &self.assets.geometry, &mut bound);
         }
     }
 

@@ -172,5 +172,6 @@ fn load_ramp(path: Option<&Path>) -> Result<Arc<Texture>> {
         Some(path) => Texture::load(path).context("cannot use the ramp")?,
         None => Texture::decode(include_bytes!("../../assets/ramp.png"))?,
     };
-    Ok(Arc::new(Texture { wrap: [Wrap::Clamp; 2], ..ramp }))
+    // Shaders read only the ramp's first level.
+    Ok(Arc::new(Texture { wrap: [Wrap::Clamp; 2], mipmaps: false, ..ramp }))
 }

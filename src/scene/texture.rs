@@ -28,6 +28,8 @@ pub struct Texture {
     pub image: RgbImage,
     /// The wrapping along U and V.
     pub wrap: [Wrap; 2],
+    /// Whether it is also sampled at smaller sizes.
+    pub mipmaps: bool,
 }
 
 impl Texture {
@@ -67,6 +69,7 @@ impl Texture {
         Ok(Self {
             image: without_alpha(DynamicImage::from_decoder(decoder)?),
             wrap: Default::default(),
+            mipmaps: true,
         })
     }
 }
