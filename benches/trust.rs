@@ -10,12 +10,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use shadelab::gpu::Device;
+use shadelab::import;
 use shadelab::measure::feeder::Variant;
 use shadelab::measure::sampler::{self, Budget};
 use shadelab::measure::statistics::{Interval, median};
 use shadelab::measure::verdict::Verdict;
 use shadelab::measure::{Lab, one_core};
-use shadelab::scene::{Content, Model, Scene, Stage};
+use shadelab::scene::{Model, Scene, Stage};
 
 const RUNS: usize = 40;
 const PLANTED_RUNS: usize = 10;
@@ -84,7 +85,7 @@ fn planted() -> Result<Verdict> {
     let lab = Lab::new(
         &one_core::open(|| Device::headless(None))?.0,
         scene.clone(),
-        Content::load(&scene, None)?,
+        import::content(&scene, None)?,
     )?;
     let heavier = lab.with(Scene { layers: 51, ..scene })?;
     let (target, model) = (lab.target()?, Model::named("blinn-phong")?);

@@ -9,6 +9,8 @@ pub mod scene;
 pub mod shader;
 
 #[cfg(feature = "lab")]
+pub mod import;
+#[cfg(feature = "lab")]
 pub mod measure;
 #[cfg(feature = "lab")]
 pub mod picture;

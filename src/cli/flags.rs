@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{UVec2, Vec2, Vec3, Vec4};
+use shadelab::import;
 use shadelab::scene::mesh::Faces;
 use shadelab::scene::{
     Color, ColorSpace, Compare, Light, LightKind, MeshSource, Mistake, Model, Scene, Shape, Stage,
@@ -233,7 +234,7 @@ fn models(values: &[String]) -> Result<Vec<Model>> {
         for name in value.split(|c| c == ',' && !whole) {
             match name {
                 "all" => models.extend(Model::built_in()),
-                _ if Model::is_file(name) => models.push(Model::load(name)?),
+                _ if Model::is_file(name) => models.push(import::model(name)?),
                 _ => models.push(Model::named(name).map_err(usage)?),
             }
         }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use shadelab::gpu::validation::ValidationLog;
 use shadelab::gpu::{Device, Instance};
+use shadelab::import;
 use shadelab::measure::{Lab, one_core};
 use shadelab::report::output::Output;
-use shadelab::scene::{Content, Scene};
+use shadelab::scene::Scene;
 
 use super::{terminal, usage};
 
@@ -29,7 +30,7 @@ impl Session {
         let open =
             || Device::open(&Instance::new(&[], self.log.as_ref())?, None, self.device.as_deref());
         let open = || if all_cores { Ok((open()?, false)) } else { one_core::open(open) };
-        let (content, device) = rayon::join(|| Content::load(&scene, None), open);
+        let (content, device) = rayon::join(|| import::content(&scene, None), open);
         let (content, (device, one_core)) = (content?, device?);
         device.remarks.iter().for_each(|line| terminal::note(&format!("note: {line}")));
         content.warnings().iter().for_each(|line| terminal::note(&format!("warning: {line}")));

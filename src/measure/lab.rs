@@ -7,6 +7,7 @@ use image::RgbImage;
 
 use crate::gpu::image::Channels;
 use crate::gpu::{Access, Device, commands};
+use crate::import;
 use crate::render::{Assets, Pass, Pipelines, Target};
 use crate::scene::{Color, Content, Model, Scene, Stage};
 
@@ -40,7 +41,7 @@ impl Lab {
         let assets = match &self.assets.content {
             content if content.serves(&scene) => self.assets.clone(),
             content => {
-                Assets::upload(self.device(), &scene, Content::load(&scene, Some(content))?)?
+                Assets::upload(self.device(), &scene, import::content(&scene, Some(content))?)?
             }
         };
         Ok(Self { scene, assets, pipelines: self.pipelines.clone(), one_core: self.one_core })

@@ -48,7 +48,7 @@ impl Assets {
     /// The descriptor for one of `content`'s images, uploaded on first use.
     pub fn texture(&self, source: &Arc<Texture>, space: ColorSpace) -> Result<Resource<'_>> {
         let mut textures = self.textures.lock().unwrap_or_else(PoisonError::into_inner);
-        let view = match textures.images.entry((Arc::as_ptr(source).addr(), space)) {
+        let view = match textures.images.entry((Arc::as_ptr(&source.image).addr(), space)) {
             Entry::Occupied(known) => known.get().view,
             Entry::Vacant(new) => {
                 let format = color_format(space, Channels::Rgba);

@@ -1,9 +1,8 @@
 //! What a scene names, loaded: its mesh and its images.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use glam::{Vec2, Vec3};
 
 use super::color::encode_srgb;
@@ -11,19 +10,21 @@ use super::material::Surface;
 use super::mesh::{Mesh, Part};
 use super::model::Defaults;
 use super::subdivide::subdivide;
-use super::texture::{Texture, Wrap};
-use super::{Color, ColorSpace, MeshSource, Model, Scene, TextureSource, limits, order};
+use super::texture::Texture;
+use super::{Color, ColorSpace, Model, Scene, limits, order};
 
 /// The albedo of a surface that has no colour from anywhere else.
 pub const DEFAULT_ALBEDO: Color = Color::Srgb([0xd8, 0x62, 0x3c]);
 
 /// A mesh as it was made or read, before the scene's changes.
 #[derive(Debug)]
-struct Original {
-    mesh: Arc<Mesh>,
+pub struct Original {
+    /// The mesh, in cache order.
+    pub mesh: Arc<Mesh>,
     /// Whether the reader decoded its vertex colours from sRGB.
-    decoded_colors: bool,
-    warnings: Vec<String>,
+    pub decoded_colors: bool,
+    /// What was left out or guessed on loading, a line each.
+    pub warnings: Vec<String>,
 }
 
 /// The mesh and images of one scene. Cloning shares them.
@@ -35,29 +36,20 @@ pub struct Content {
     pub texture: Option<Arc<Texture>>,
     /// The toon ramp.
     pub ramp: Arc<Texture>,
-    original: Arc<Original>,
-    loaded_for: Scene,
+    /// The mesh before the scene's changes.
+    pub original: Arc<Original>,
+    /// The scene that named all this.
+    pub loaded_for: Scene,
 }
 
 impl Content {
-    /// Loads what `scene` names, reusing what it can from `earlier`.
-    pub fn load(scene: &Scene, earlier: Option<&Self>) -> Result<Self> {
-        let same =
-            |test: fn(&Scene, &Scene) -> bool| earlier.filter(|old| test(&old.loaded_for, scene));
-        let texture = || match same(|a, b| a.texture == b.texture) {
-            Some(old) => Ok(old.texture.clone()),
-            None => scene.texture.as_ref().map(load_texture).transpose(),
-        };
-        let original = || match same(|a, b| a.mesh == b.mesh && a.triangles == b.triangles) {
-            Some(old) => Ok(old.original.clone()),
-            None => load_mesh(scene).map(Arc::new),
-        };
-        let (texture, original) = rayon::join(texture, original);
-        let (texture, original) = (texture?, original?);
-        let ramp = match same(|a, b| a.ramp == b.ramp) {
-            Some(old) => old.ramp.clone(),
-            None => load_ramp(scene.ramp.as_deref())?,
-        };
+    /// Applies what `scene` changes in the `original` mesh.
+    pub fn new(
+        scene: &Scene,
+        original: Arc<Original>,
+        texture: Option<Arc<Texture>>,
+        ramp: Arc<Texture>,
+    ) -> Result<Self> {
         Ok(Self {
             mesh: adapt(&original, scene)?,
             texture,
@@ -124,23 +116,6 @@ impl Content {
     }
 }
 
-fn load_mesh(scene: &Scene) -> Result<Original> {
-    match &scene.mesh {
-        MeshSource::Shape(shape) => {
-            let mesh = shape.mesh(scene.triangles.unwrap_or(shape.default_triangles()));
-            Ok(Original { mesh: Arc::new(mesh), decoded_colors: false, warnings: Vec::new() })
-        }
-        #[cfg(feature = "lab")]
-        MeshSource::File(path) => {
-            let super::import::Imported { mut mesh, decoded_colors, warnings } =
-                super::import::load(path)?;
-            limits::check_subdivided(mesh.triangle_count() as u64, scene.subdivide)?;
-            order::optimize(&mut mesh);
-            Ok(Original { mesh: Arc::new(mesh), decoded_colors, warnings })
-        }
-    }
-}
-
 /// Applies what the scene changes in a mesh. Where it changes nothing, the mesh is shared.
 fn adapt(original: &Original, scene: &Scene) -> Result<Arc<Mesh>> {
     let mut mesh = original.mesh.clone();
@@ -158,20 +133,4 @@ fn adapt(original: &Original, scene: &Scene) -> Result<Arc<Mesh>> {
         mesh = Arc::new(fine);
     }
     Ok(mesh)
-}
-
-fn load_texture(source: &TextureSource) -> Result<Arc<Texture>> {
-    Ok(Arc::new(match source {
-        TextureSource::Checker => Texture::decode(include_bytes!("../../assets/checker.png"))?,
-        TextureSource::File(path) => Texture::load(path)?,
-    }))
-}
-
-fn load_ramp(path: Option<&Path>) -> Result<Arc<Texture>> {
-    let ramp = match path {
-        Some(path) => Texture::load(path).context("cannot use the ramp")?,
-        None => Texture::decode(include_bytes!("../../assets/ramp.png"))?,
-    };
-    // Shaders read only the ramp's first level.
-    Ok(Arc::new(Texture { wrap: [Wrap::Clamp; 2], mipmaps: false, ..ramp }))
 }

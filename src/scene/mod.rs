@@ -7,9 +7,7 @@ pub mod color;
 mod command;
 pub mod content;
 mod description;
-mod file;
-#[cfg(feature = "lab")]
-pub mod import;
+pub mod file;
 mod light;
 pub mod limits;
 mod look;

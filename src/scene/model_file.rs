@@ -1,30 +1,14 @@
 //! Reads a user's lighting model.
 
-use std::io::Read;
-use std::path::Path;
+use anyhow::{Result, bail};
 
-use anyhow::{Context, Result, bail};
-
+use super::Model;
 use super::model::EXPECTED_FORM;
-use super::{Model, file, import};
 
 impl Model {
     /// Whether `name` is a model's file and not a built-in name.
     pub fn is_file(name: &str) -> bool {
         name.to_lowercase().ends_with(".glsl")
-    }
-
-    /// Reads a `.glsl` file. It is not compiled yet.
-    pub fn load(path: &str) -> Result<Self> {
-        let mut bytes = Vec::new();
-        file::open(Path::new(path))
-            .and_then(|file| Ok(import::decoded(file).read_to_end(&mut bytes)?))
-            .with_context(|| format!("cannot read the model {path}"))?;
-        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-        let model = Self::from_source(path, &text);
-        model.defaults()?;
-        model.check_declarations()?;
-        Ok(model)
     }
 
     /// The source as the compiler gets it, on the same lines: no `#version`, since our templates
@@ -54,7 +38,7 @@ impl Model {
     }
 
     /// The same function runs in vertex, fragment and compute shaders, whose interfaces are ours.
-    fn check_declarations(&self) -> Result<()> {
+    pub fn check_declarations(&self) -> Result<()> {
         let mut depth = 0;
         for (line, number) in self.code().lines().zip(1..) {
             let in_word = |c: char| c.is_alphanumeric() || c == '_';

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbImage};
@@ -24,8 +25,9 @@ pub enum Wrap {
 /// An sRGB image. The coordinates (0, 0) are its top left corner.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
-    /// The pixels. We draw no transparency, so they have no alpha.
-    pub image: RgbImage,
+    /// The pixels. We draw no transparency, so they have no alpha. Textures that differ only in
+    /// their wrapping share them.
+    pub image: Arc<RgbImage>,
     /// The wrapping along U and V.
     pub wrap: [Wrap; 2],
     /// Whether it is also sampled at smaller sizes.
@@ -67,7 +69,7 @@ impl Texture {
             bytes.len()
         );
         Ok(Self {
-            image: without_alpha(DynamicImage::from_decoder(decoder)?),
+            image: Arc::new(without_alpha(DynamicImage::from_decoder(decoder)?)),
             wrap: Default::default(),
             mipmaps: true,
         })

@@ -16,9 +16,9 @@ use super::screen::{Screen, Showing};
 use super::workbench::Workbench;
 use super::{Options, Wake};
 use crate::gpu::memory;
+use crate::import;
 use crate::measure::{Header, Lab};
 use crate::picture::{Drawing, theme};
-use crate::scene::Content;
 use crate::shader::live;
 
 /// How a run of the window went.
@@ -62,7 +62,7 @@ impl App {
             None => attributes.with_inner_size(LogicalSize::new(1280, 720)),
         };
         // A bad file is found out before any window appears.
-        let content = Content::load(&options.scene, None)?;
+        let content = import::content(&options.scene, None)?;
         let window =
             Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let screen = Screen::new(window.clone(), options)?;

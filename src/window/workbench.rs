@@ -13,11 +13,12 @@ use super::live_cost::LiveCost;
 use super::watch::Watch;
 use crate::gpu::Frames;
 use crate::gpu::image::Channels;
+use crate::import;
 use crate::measure::Lab;
 use crate::picture::{Picture, Studio, canvas, wireframe};
 use crate::render::Assets;
 use crate::report::{self, output};
-use crate::scene::{Content, MeshSource, Model, Scene, TextureSource, import};
+use crate::scene::{MeshSource, Model, Scene, TextureSource};
 
 /// A message for the user.
 pub struct Notice {
@@ -127,7 +128,7 @@ impl Workbench {
                 (self.lab.clone(), self.wanted.clone(), std::mem::take(&mut self.reread));
             self.loading = Some(Job::start(&self.wake, move || {
                 let earlier = (!reread).then_some(&lab.assets.content);
-                Assets::upload(lab.device(), &wanted, Content::load(&wanted, earlier)?)
+                Assets::upload(lab.device(), &wanted, import::content(&wanted, earlier)?)
             }));
         }
         Ok(())
@@ -194,7 +195,7 @@ impl Workbench {
 fn take_file(scene: &mut Scene, path: &Path, as_ramp: bool) -> Result<()> {
     match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         "glsl" => {
-            let model = Model::load(&path.to_string_lossy())?;
+            let model = import::model(&path.to_string_lossy())?;
             match scene.models.iter_mut().find(|other| other.name == model.name) {
                 Some(older) => *older = model,
                 None => scene.models.push(model),

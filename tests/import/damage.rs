@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use fastrand::Rng;
-use shadelab::scene::import;
+use shadelab::import;
 use shadelab::scene::limits::MAX_FILE_BYTES;
 
 use crate::support::*;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 use image::{DynamicImage, ImageFormat, RgbImage};
-use shadelab::scene::import::{self, Imported};
+use shadelab::import::{self, Imported};
 use shadelab::scene::mesh::Mesh;
 use tempfile::TempDir;
 

@@ -11,7 +11,7 @@ fn alpha_is_dropped_and_every_colour_stays_in_its_place() {
     let image = image::RgbaImage::from_fn(7, 5, |_, _| image::Rgba(rng.u32(..).to_le_bytes()));
     let image = DynamicImage::from(image);
     let texture = Texture::decode(&encode(image.clone(), ImageFormat::Png)).unwrap();
-    assert_eq!(texture.image, image.to_rgb8());
+    assert_eq!(*texture.image, image.to_rgb8());
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn every_colour_type_loads_whatever_the_extension() {
         (grey.to_rgb8().into(), ImageFormat::Jpeg),
     ] {
         let texture = Texture::load(&folder.write("a.tga", encode(image, format))).unwrap();
-        assert_eq!(texture.image, grey.to_rgb8());
+        assert_eq!(*texture.image, grey.to_rgb8());
     }
 }
 

@@ -7,6 +7,7 @@ fn each_layer_uses_only_those_below_it() {
     let levels = [
         ("gpu", 0),
         ("scene", 0),
+        ("import", 1),
         ("shader", 1),
         ("render", 2),
         ("picture", 3),

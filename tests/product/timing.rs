@@ -7,12 +7,13 @@ use anyhow::bail;
 use glam::uvec2;
 use shadelab::gpu::Device;
 use shadelab::gpu::validation::ValidationLog;
+use shadelab::import;
 use shadelab::measure::axis::Axis;
 use shadelab::measure::sampler::Budget;
 use shadelab::measure::sweep::{self, Interrupted};
 use shadelab::measure::{Header, Lab, bench};
 use shadelab::report;
-use shadelab::scene::{Content, Model, Scene};
+use shadelab::scene::{Model, Scene};
 
 use crate::support::{Folder, estimate, succeeded};
 
@@ -22,7 +23,7 @@ fn lab(log: &ValidationLog) -> Lab {
         size: Some(uvec2(64, 48)),
         ..Default::default()
     };
-    let content = Content::load(&scene, None).unwrap();
+    let content = import::content(&scene, None).unwrap();
     Lab::new(&Device::headless(Some(log)).unwrap(), scene, content).unwrap()
 }
 
@@ -212,7 +213,7 @@ fn queries_read_as_on_moltenvk_give_the_same_counts_and_sound_times() {
         std::sync::Arc::get_mut(&mut device).unwrap().adapter.portability_subset =
             portability_subset;
         let scene = Scene { size: Some((48, 36).into()), ..Default::default() };
-        let content = Content::load(&scene, None).unwrap();
+        let content = import::content(&scene, None).unwrap();
         let lab = Lab::new(&device, scene, content).unwrap();
         bench::run(&lab, Budget::AtMost(Duration::from_millis(20)), &|_| Ok(())).unwrap()
     });

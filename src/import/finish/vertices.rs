@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3};
 
 use super::groups::Buckets;
-use crate::scene::import::notes::Notes;
-use crate::scene::import::raw::{NONE, RawMesh};
+use crate::import::notes::Notes;
+use crate::import::raw::{NONE, RawMesh};
 use crate::scene::mesh::{Faces, Mesh, Part};
 
 /// How many of a position's vertices are searched for an equal one. The tip of a cone may have

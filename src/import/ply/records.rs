@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, DVec3};
 
 use super::header::{Element, Format, Header, Meaning};
-use crate::scene::import::scalar::Scalar;
-use crate::scene::import::text::{self, Words};
+use crate::import::scalar::Scalar;
+use crate::import::text::{self, Words};
 
 /// What we use of one vertex or face. The element's properties say which fields are filled in.
 #[derive(Default)]

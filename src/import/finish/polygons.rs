@@ -3,7 +3,7 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
-use crate::scene::import::raw::RawMesh;
+use crate::import::raw::RawMesh;
 
 /// Replaces each fan that folds over itself, as one over a concave face may, by ear clipping.
 pub fn triangulate_concave(raw: &mut RawMesh) {

@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3};
 use super::accessor::Accessor;
 use super::container::Gltf;
 use super::schema::{self, Document, item};
-use crate::scene::import::raw::{Corner, RawMesh};
+use crate::import::raw::{Corner, RawMesh};
 
 /// How a primitive joins its vertices.
 #[derive(Clone, Copy, PartialEq)]

@@ -10,8 +10,8 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
 use super::schema::{Document, Preamble, item};
+use crate::import::companion;
 use crate::scene::file;
-use crate::scene::import::companion;
 
 /// A parsed file. Buffers are read when first used, so a refusal need not wait for them.
 pub struct Gltf<'a> {

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::scene::import::raw::{Attribute, NONE, RawMesh};
+use crate::import::raw::{Attribute, NONE, RawMesh};
 
 /// Positions are one if they round to the same point of a grid with this many steps to the radius.
 /// That closes seams that differ by rounding, and is far below a pixel at any size we draw.

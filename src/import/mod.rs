@@ -4,8 +4,10 @@
 //! formats (triangulating, centring, winding, normals, shared vertices) happens once, in `finish`.
 
 mod companion;
+mod content;
 mod finish;
 mod gltf;
+mod model;
 mod mtl;
 mod notes;
 mod obj;
@@ -20,9 +22,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::mesh::Mesh;
+use crate::scene::mesh::Mesh;
 use notes::Notes;
-pub(super) use text::decoded;
+pub use {content::content, model::model};
 
 /// The file extensions that [`load`] knows, in any letter case.
 pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "ply", "stl"];

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::container::Gltf;
 use super::schema::{self, Attributes, item};
-use crate::scene::import::scalar::Scalar;
+use crate::import::scalar::Scalar;
 
 /// A list whose bounds have been checked. Elements are decoded on demand, and nothing is copied.
 pub struct Accessor<'a> {

@@ -6,7 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::groups::{Buckets, Sets};
-use crate::scene::import::raw::{Attribute, NONE, RawMesh};
+use crate::import::raw::{Attribute, NONE, RawMesh};
 
 /// Faces that meet at more than this keep their edge. It is just under a chamfer's 45°.
 const CREASE_ANGLE: f32 = 44_f32.to_radians();

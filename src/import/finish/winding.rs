@@ -7,7 +7,7 @@ use foldhash::quality::FixedState;
 use rayon::prelude::*;
 
 use super::groups::{Buckets, Sets};
-use crate::scene::import::raw::{NONE, RawMesh};
+use crate::import::raw::{NONE, RawMesh};
 
 /// Winds the triangles of a welded mesh, and says whether it is closed.
 pub fn orient(raw: &mut RawMesh) -> bool {

@@ -4,8 +4,8 @@ use std::io::BufRead;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::scene::import::scalar::Scalar;
-use crate::scene::import::text::{self, Words};
+use crate::import::scalar::Scalar;
+use crate::import::text::{self, Words};
 
 const MAX_HEADER_BYTES: usize = 1 << 20;
 

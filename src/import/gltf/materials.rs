@@ -10,10 +10,10 @@ use rayon::prelude::*;
 
 use super::container::Gltf;
 use super::schema::{self, Document, TextureUse, item};
-use crate::scene::import::companion::texture_or_warning;
-use crate::scene::import::notes::Notes;
-use crate::scene::import::raw::RawMaterial;
-use crate::scene::import::surface::shininess_from_roughness;
+use crate::import::companion::texture_or_warning;
+use crate::import::notes::Notes;
+use crate::import::raw::RawMaterial;
+use crate::import::surface::shininess_from_roughness;
 use crate::scene::material::Material;
 use crate::scene::texture::{Texture, Wrap};
 
