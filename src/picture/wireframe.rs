@@ -29,7 +29,7 @@ impl Edges {
     pub fn new(pipelines: &Pipelines, format: vk::Format) -> Result<Self> {
         check(pipelines.device())?;
         let both = Graphics {
-            vertex: spirv::embedded("unlit.vert")?,
+            vertex: spirv::embedded("lab/wireframe.vert")?,
             fragment: spirv::embedded("lab/wireframe.frag")?,
             inputs: &[Geometry::POSITIONS],
             colors: &[format],

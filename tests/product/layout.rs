@@ -121,3 +121,13 @@ fn a_pipeline_carries_only_the_varyings_that_its_scene_needs() {
         assert_eq!(found, (per_vertex, per_pixel), "{name} {features:?}");
     }
 }
+
+/// Otherwise lighting would seem to cost less than nothing, where reading a uniform is slow.
+#[test]
+fn the_unlit_baseline_reads_no_uniform_at_each_pixel() {
+    for features in Features::all() {
+        let [_, fragment] = variant::unlit(features);
+        let module = Shader::new(&spirv::load(&fragment, &Model::unlit()).unwrap());
+        assert_eq!(module.variables(StorageClass::Uniform).count(), 0, "{features:?}");
+    }
+}
