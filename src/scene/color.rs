@@ -37,6 +37,21 @@ impl Color {
     /// 1 in each channel.
     pub const WHITE: Self = Self::Linear(Vec3::ONE);
 
+    /// The most that a channel of anything but a lamp may be. With no tone mapping, more is
+    /// never of use, and is nearly always a number from 0 to 255.
+    pub const MAX_SURFACE: f32 = 10.0;
+
+    /// Reads the colour of a surface, the ambient light or the background.
+    pub fn parse_surface(text: &str) -> Result<Self> {
+        match text.parse()? {
+            Self::Linear(value) if value.max_element() > Self::MAX_SURFACE => {
+                let meant = Self::Srgb(value.round().to_array().map(|channel| channel as u8));
+                bail!("numbers are linear, and 1 is white. If these run to 255, write '{meant}'")
+            }
+            color => Ok(color),
+        }
+    }
+
     /// The value that shaders get.
     pub fn in_space(self, space: ColorSpace) -> Vec3 {
         match self {
@@ -64,10 +79,18 @@ impl FromStr for Color {
 
     fn from_str(text: &str) -> Result<Self> {
         const FORMS: &str = "a colour is linear R,G,B, one number for grey, or sRGB #rrggbb";
-        if let Some(hex) = text.trim().strip_prefix('#') {
-            ensure!(hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()), FORMS);
-            let [_, rgb @ ..] = u32::from_str_radix(hex, 16)?.to_be_bytes();
-            return Ok(Self::Srgb(rgb));
+        let text = text.trim();
+        // A shell takes an unquoted # for a comment, so people leave it out.
+        let unmarked = text.len() == 6 && parse::list(text).is_err();
+        let hex = text.strip_prefix('#').or(text.strip_prefix("0x")).or(unmarked.then_some(text));
+        if let Some(hex) = hex {
+            let digits: Option<Vec<u8>> =
+                hex.chars().map(|c| Some(c.to_digit(16)? as u8)).collect();
+            return Ok(Self::Srgb(match digits.context(FORMS)?[..] {
+                [red, green, blue] => [red, green, blue].map(|digit| 17 * digit),
+                [r0, r1, g0, g1, b0, b1] => [16 * r0 + r1, 16 * g0 + g1, 16 * b0 + b1],
+                _ => bail!(FORMS),
+            }));
         }
         let value = match parse::list(text).context(FORMS)?[..] {
             [grey] => Vec3::splat(grey),
@@ -103,8 +126,15 @@ mod tests {
     }
 
     #[test]
+    fn hex_is_read_as_people_type_it() {
+        for text in ["#F80", " #ff8800", "FF8800", "0xFf8800"] {
+            assert_eq!(text.parse::<Color>().unwrap(), Color::Srgb([255, 136, 0]), "{text}");
+        }
+    }
+
+    #[test]
     fn bad_colours_are_refused() {
-        for text in ["", "#fff", "#+12345", "#ééé", "1,2", "-1", "nan", "1,inf,1", "red"] {
+        for text in ["", "#ffff", "#+12345", "#ééé", "1,2", "-1", "nan", "1,inf,1", "red"] {
             assert!(text.parse::<Color>().is_err(), "{text}");
         }
     }
