@@ -52,7 +52,7 @@ fn without_display(session: &Session, scene: Scene, outputs: &Outputs) -> Result
     terminal::note("note: there is no display, so the picture goes to a file");
     let mut lab = session.open_to_time(scene, false)?;
     let picture = canvas::render(&lab.pipelines, &lab.assets, &lab.scene)?;
-    let path = output::write_new_png(&report::png(&picture)?)?;
+    let path = output::write_new("png", &report::png(&picture)?)?;
     terminal::note(&format!("wrote {}", path.display()));
     // The report names the `bench` that repeats it, which takes no ways to look.
     lab.scene.look = Default::default();

@@ -181,7 +181,7 @@ impl Workbench {
     pub fn save_png(&mut self) {
         let Lab { scene, assets, pipelines, .. } = &self.lab;
         let saved = canvas::render(pipelines, assets, scene)
-            .and_then(|picture| output::write_new_png(&report::png(&picture)?));
+            .and_then(|picture| output::write_new("png", &report::png(&picture)?));
         self.report(saved.map(|path| format!("Saved {}", path.display())));
     }
 
