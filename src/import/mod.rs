@@ -24,7 +24,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::scene::mesh::Mesh;
 use notes::Notes;
-pub use {content::content, model::model};
+pub use {content::content, model::model, model::model_noting_files};
 
 /// The file extensions that [`load`] knows, in any letter case.
 pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "ply", "stl"];

@@ -8,14 +8,14 @@ mod command;
 pub mod content;
 mod description;
 pub mod file;
+#[cfg(feature = "lab")]
+pub mod glsl;
 mod light;
 pub mod limits;
 mod look;
 pub mod material;
 pub mod mesh;
 pub mod model;
-#[cfg(feature = "lab")]
-mod model_file;
 pub mod order;
 pub mod parse;
 mod shapes;

@@ -1,6 +1,7 @@
 //! Lighting models. Each is one GLSL file with one function, and `// @name value` comments for
 //! its description and defaults.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -45,6 +46,18 @@ pub struct Model {
     pub built_in: bool,
     /// Edits to compile it with.
     pub patches: Vec<Patch>,
+    /// The files that its `#include`s name, directly or through one another.
+    pub includes: Vec<Include>,
+}
+
+/// A file that a model includes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Include {
+    /// Where it is.
+    pub path: PathBuf,
+    /// Its GLSL, or `None` if there is no such file. That is an error only if the compiler gets
+    /// to the `#include`, which an `#if` may hide.
+    pub source: Option<Arc<str>>,
 }
 
 impl Model {
@@ -69,7 +82,24 @@ impl Model {
 
     /// A model that is compiled at run time.
     pub fn from_source(name: &str, source: &str) -> Self {
-        Self { name: name.into(), source: source.into(), built_in: false, patches: Vec::new() }
+        Self {
+            name: name.into(),
+            source: source.into(),
+            built_in: false,
+            patches: Vec::new(),
+            includes: Vec::new(),
+        }
+    }
+
+    /// Whether `name` is a model's file and not a built-in name.
+    pub fn is_file(name: &str) -> bool {
+        name.to_lowercase().ends_with(".glsl")
+    }
+
+    /// The files that it is made from, whether or not they exist.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let own = Self::is_file(&self.name).then(|| Path::new(&self.name));
+        own.into_iter().chain(self.includes.iter().map(|include| include.path.as_path()))
     }
 
     /// The built-in or example model with this name or alias.
@@ -77,9 +107,10 @@ impl Model {
         let mut models = Self::built_in();
         models.push(Self::unlit());
         models.extend(EXAMPLES.map(|(name, source)| Self::from_source(name, source)));
-        let wanted = name.trim().to_lowercase();
-        let found =
-            models.iter().find(|model| model.name == wanted || model.tag("alias") == Some(&wanted));
+        let wanted = |known: &str| parse::is_name(name, known);
+        let found = models
+            .iter()
+            .find(|model| wanted(&model.name) || model.tag("alias").is_some_and(wanted));
         found.cloned().with_context(|| {
             let names: Vec<&str> = models.iter().map(|model| model.name.as_str()).collect();
             format!(

@@ -1,8 +1,15 @@
 //! GLSL to SPIR-V with shaderc.
 
+use std::cell::Cell;
+
 use shaderc::{CompileOptions, ResolvedInclude, ShaderKind};
 
 use super::variant::Variant;
+
+const MAX_INCLUDE_DEPTH: usize = 32;
+const MAX_INCLUDES: u32 = 2000;
+/// The error for `#include`s that go on past those limits.
+pub const ENDLESS_INCLUDES: &str = "this file includes itself, directly or through others";
 
 /// A GLSL file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +54,13 @@ impl Compiler {
         for name in &variant.defines {
             options.add_macro_definition(name, None);
         }
-        options.set_include_callback(|name, _, _, _| {
+        let included = Cell::new(0);
+        options.set_include_callback(move |name, _, _, depth| {
+            // Once past either limit every `#include` fails, which ends the compile at once.
+            included.set(if depth > MAX_INCLUDE_DEPTH { MAX_INCLUDES } else { included.get() } + 1);
+            if included.get() > MAX_INCLUDES {
+                return Err(ENDLESS_INCLUDES.into());
+            }
             let Source { path, text } = find(name)?;
             Ok(ResolvedInclude { resolved_name: path.into(), content: text.into() })
         });

@@ -1,65 +1,85 @@
-//! Compiles shaders at run time, and words the errors for the model's author.
+//! Compiles shaders at run time.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 use super::compiler::{Compiler, Source};
+use super::errors::{self, MODEL_FILES};
 use super::variant::Variant;
-use crate::scene::Model;
-use crate::scene::model::EXPECTED_FORM;
+use crate::scene::{Model, glsl};
 
 static SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/glsl.rs"));
 
 /// One for the whole run: its first compile builds tables that make the later ones quick.
 static COMPILER: LazyLock<Result<Compiler, String>> = LazyLock::new(Compiler::new);
 
-/// Compiles `variant` with `model`'s code and patch.
+/// Compiles `variant` with `model`'s code and patches.
 pub fn compile(variant: &Variant, model: &Model) -> Result<Vec<u8>> {
-    let patched = |text: &str| {
-        model
-            .patches
-            .iter()
-            .fold(text.to_owned(), |text, patch| text.replace(patch.find, patch.replace))
-    };
-    let texts: Vec<String> = SOURCES.iter().map(|(_, text)| patched(text)).collect();
-    let sources: Vec<Source> =
-        SOURCES.iter().zip(&texts).map(|((path, _), text)| Source { path, text }).collect();
+    let own_files = files_of(model);
+    // Numbered, since a path may hold characters that the compiler's messages would mangle.
+    let numbered = own_files.iter().enumerate().map(|(number, &(path, source))| {
+        (format!("shaders/{MODEL_FILES}{number}"), with_numbered_includes(path, source, &own_files))
+    });
+    let ours = SOURCES.iter().filter(|(path, _)| !path.starts_with("shaders/models/"));
+    let ours = ours.map(|&(path, text)| (path.to_owned(), text.to_owned()));
+    let mut files: Vec<(String, String)> = numbered.chain(ours).collect();
+
+    for patch in &model.patches {
+        ensure!(
+            files.iter().any(|(_, text)| text.contains(patch.find)),
+            "neither {} nor the shaders around it have the text `{}` to edit",
+            model.name,
+            patch.find
+        );
+        files.iter_mut().for_each(|(_, text)| *text = text.replace(patch.find, patch.replace));
+    }
     // The variant's macros are ours, and must not get in the way of the model's names.
     let forget: String = variant.defines.iter().map(|name| format!("#undef {name}\n")).collect();
-    // A fixed name, since a path may hold characters that the compiler's messages would mangle.
-    let code =
-        Source { path: "model", text: &format!("{forget}#line 1\n{}", patched(&model.code())) };
+    files[0].1.insert_str(0, &format!("{forget}#line 1\n"));
+
+    let sources: Vec<Source> = files.iter().map(|(path, text)| Source { path, text }).collect();
     let compiler = COMPILER.as_ref().map_err(|error| anyhow!("cannot start shaderc: {error}"))?;
-    compiler
-        .compile(&sources, variant, Some(code))
-        .map_err(|errors| anyhow!(explain(&errors, model)))
+    let spirv = compiler.compile(&sources, variant, Some(sources[0]));
+    spirv.map_err(|lines| anyhow!(errors::explain(&lines, &own_files)))
 }
 
-/// Keeps the errors that lie in the model's file. Any other can only mean that `shade` is missing
-/// or that the file ends too early.
-fn explain(errors: &str, model: &Model) -> String {
-    let name = &model.name;
-    let own = errors.lines().filter(|line| !line.contains("compilation terminated"));
-    let own: Vec<String> =
-        own.filter_map(|line| Some(format!("{name}:{}", line.strip_prefix("model:")?))).collect();
-    if own.iter().any(|line| line.contains("shade") || line.contains("overloaded")) {
-        format!("{}\n{EXPECTED_FORM}", own.join("\n"))
-    } else if !own.is_empty() {
-        own.join("\n")
-    } else if errors.contains("No function definition") {
-        format!(
-            "{name}: a function has no body, or `shade` is missing or misdeclared.\n{EXPECTED_FORM}"
-        )
-    } else {
-        let last = model.source.lines().count().max(1);
-        format!(
-            "{name}:{last}: error: the file ends too early: is a `}}`, `;` or `#endif` missing?"
-        )
-    }
+/// The path and text of the model's own file, and then of each included one that exists.
+fn files_of(model: &Model) -> Vec<(&Path, &str)> {
+    let included =
+        model.includes.iter().filter_map(|file| Some((&*file.path, file.source.as_deref()?)));
+    [(Path::new(&model.name), &*model.source)].into_iter().chain(included).collect()
+}
+
+/// The code of one of the `files`, calling each of them by its number.
+fn with_numbered_includes(path: &Path, source: &str, files: &[(&Path, &str)]) -> String {
+    let line = |line: &str| {
+        let number = glsl::included_file(path, line)
+            .and_then(|named| files.iter().position(|(path, _)| glsl::is_same_file(path, &named)));
+        match number {
+            Some(number) => format!("#include \"{MODEL_FILES}{number}\"\n"),
+            None => format!("{line}\n"),
+        }
+    };
+    glsl::code(source).lines().map(line).collect()
 }
 
 /// Pays the compiler's start-up now, so that the first edit is as quick as the rest.
 pub fn warm_up() {
     let _ = compile(&super::variant::probe(), &Model::built_in()[0]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::model::Patch;
+    use crate::shader::variant;
+
+    #[test]
+    fn an_edit_that_matches_nothing_is_an_error() {
+        let mut model = Model::named("lambert").unwrap();
+        model.patches.push(Patch { find: "n_dot_l > 0.0", replace: "true" });
+        assert!(compile(&variant::probe(), &model).unwrap_err().to_string().contains("to edit"));
+    }
 }

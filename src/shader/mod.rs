@@ -4,6 +4,8 @@
 #[cfg(feature = "lab")]
 mod compiler;
 #[cfg(feature = "lab")]
+mod errors;
+#[cfg(feature = "lab")]
 pub mod live;
 pub mod needs;
 pub mod variant;

@@ -65,11 +65,33 @@ fn an_error_names_the_users_own_line() {
             format!("layout(location = 3) out vec4 extra;\n{GREEN}"),
             "my.glsl:1: a model cannot declare",
         ),
+        (format!("{GREEN}\0\0\0"), "my.glsl:4: error: there is a NUL byte"),
+        (
+            format!(
+                "float b(float x);\nfloat a(float x) {{ return b(x); }}\nfloat b(float x) {{ return a(x); }}\n{}",
+                GREEN.replace("vec3(0)", "vec3(a(l.x))")
+            ),
+            "no recursion",
+        ),
+        (
+            format!("\n#include \"my.glsl\"\n#include \"./my.glsl\"\n{GREEN}"),
+            "my.glsl:2: error: this file includes itself",
+        ),
+        (format!("{GREEN}#include \"model.glsl\""), "my.glsl:4: error: this file includes itself"),
+        (format!("#include \"absent.glsl\"\n{GREEN}"), "there is no file `absent.glsl`"),
+        (format!("#if 1\n{GREEN}"), "`#endif` missing"),
+        (
+            GREEN.replace("return", "vec3 a = sin(typo) * l;\nvec3 b = normalize(a.q);\nreturn"),
+            "my.glsl:2: error: 'typo'",
+        ),
         (format!("// @shininess very\n{GREEN}"), "@shininess"),
     ] {
         folder.write("my.glsl", source);
         let message = folder.refuses(&format!("render -o out.png {FLAGS}"), 1, cause);
-        assert!(!message.contains("shaders/"), "{message}");
+        assert!(
+            !message.contains("shaders/") && message.matches("my.glsl").count() == 1,
+            "{message}"
+        );
     }
 }
 
@@ -89,5 +111,34 @@ fn the_example_models_work_at_every_stage() {
         );
         let brdf = &folder.json("brdf --model my.glsl")["models"][0];
         assert!(brdf["not_finite"] == 0 && brdf["negative"] == 0, "{path:?}");
+    }
+}
+
+#[test]
+fn a_model_includes_files_beside_it() {
+    let folder = Folder::new();
+    std::fs::create_dir_all(folder.path("art/shared")).unwrap();
+    let guarded = |name: &str, code: &str| {
+        format!("\u{feff}#ifndef {name}\r\n#define {name}\r\n{code}\r\n#endif")
+    };
+    folder.write(
+        "art/shared/a.glsl",
+        guarded("A", "#include \"../shared/b.glsl\"\nvec3 tint(Surface s) { return GREEN; }"),
+    );
+    folder.write(
+        "art/shared/b.glsl",
+        guarded("B", "#include \"a.glsl\"\nconst vec3 GREEN = vec3(0, 1, 0);"),
+    );
+    let includes = "#include \"shared\\a.glsl\" // ours\n#if 0\n#include \"absent.glsl\"\n#endif\n";
+    folder.write("art/my.glsl", includes.to_owned() + &GREEN.replace("s.custom.rgb", "tint(s)"));
+    let flags = FLAGS.replace("my.glsl", "art/my.glsl");
+    assert_eq!(folder.render(&flags)[(4, 4)].0, [0, 255, 0]);
+
+    for (code, cause) in [
+        ("\nconst vec3 GREEN = oops;", "b.glsl:2: error: 'oops'"),
+        ("uniform vec3 GREEN;", "b.glsl:1: a model cannot declare"),
+    ] {
+        folder.write("art/shared/b.glsl", code);
+        folder.refuses(&format!("render -o out.png {flags}"), 1, cause);
     }
 }
