@@ -11,6 +11,11 @@ const MAX_INCLUDES: u32 = 2000;
 /// The error for `#include`s that go on past those limits.
 pub const ENDLESS_INCLUDES: &str = "this file includes itself, directly or through others";
 
+// Where the system's shaderc does not link, as on Debian 12, `scripts/setup` writes this file,
+// whose `#[link]` attribute names a complete one. Cargo's own ways to add a library do not reach
+// build.rs, which uses this module too.
+const _: Option<()> = include_optional::include_optional!("/usr/local/lib/shadelab/link.rs");
+
 /// A GLSL file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Source<'a> {
