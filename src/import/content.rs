@@ -38,7 +38,8 @@ fn load_mesh(scene: &Scene) -> Result<Original> {
             Ok(Original { mesh: Arc::new(mesh), decoded_colors: false, warnings: Vec::new() })
         }
         MeshSource::File(path) => {
-            let Imported { mut mesh, decoded_colors, warnings, .. } = super::load(path)?;
+            let Imported { mut mesh, decoded_colors, warnings, .. } =
+                super::load(path, &Default::default())?;
             limits::check_subdivided(mesh.triangle_count() as u64, scene.subdivide)?;
             order::optimize(&mut mesh);
             Ok(Original { mesh: Arc::new(mesh), decoded_colors, warnings })

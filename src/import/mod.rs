@@ -17,17 +17,29 @@ mod scalar;
 mod stl;
 mod surface;
 mod text;
+mod textures;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::scene::mesh::Mesh;
+use crate::scene::mesh::{Mesh, Placement};
+use companion::Companions;
 use notes::Notes;
 pub use {content::content, model::model, model::model_noting_files};
 
 /// The file extensions that [`load`] knows, in any letter case.
 pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "ply", "stl"];
+
+/// How to read a mesh file.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Folders from under which materials, textures and buffers may be read, besides the mesh's
+    /// own. They are also searched for a name that is not found beside the file that holds it.
+    pub assets: Vec<PathBuf>,
+    /// The centre and scale to use in place of the mesh's own, to line it up with another mesh.
+    pub placement: Option<Placement>,
+}
 
 /// A mesh from a file.
 #[derive(Clone, Debug)]
@@ -38,26 +50,40 @@ pub struct Imported {
     pub decoded_colors: bool,
     /// What the user should hear, a line each: missing files, and what is not drawn.
     pub warnings: Vec<String>,
+    /// What is drawn for each missing or unreadable library, material or colour texture, such as
+    /// "a plain colour in place of wood.png".
+    pub stand_ins: Vec<String>,
+    /// The mesh's own centre and radius, even if [`Options::placement`] was used instead.
+    pub placement: Placement,
+    /// The mesh file and every existing file that it names, read or not, with links resolved.
+    pub files: Vec<PathBuf>,
 }
 
 /// Reads a mesh file, centres it on its bounding box and scales it into the unit sphere.
 ///
 /// The error's chain names the file, the cause and, in a text file, the line.
-pub fn load(path: &Path) -> Result<Imported> {
-    read(path).with_context(|| format!("cannot import {}", path.display()))
+pub fn load(path: &Path, options: &Options) -> Result<Imported> {
+    read(path, options).with_context(|| format!("cannot import {}", path.display()))
 }
 
-fn read(path: &Path) -> Result<Imported> {
+fn read(path: &Path, options: &Options) -> Result<Imported> {
     let mut notes = Notes::default();
+    let companions = Companions::new(path, &options.assets)?;
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let raw = match extension.to_str() {
-        Some("obj") => obj::read(path, &mut notes)?,
-        Some("gltf" | "glb") => gltf::read(path, &mut notes)?,
-        Some("ply") => ply::read(path, &mut notes)?,
+        Some("obj") => obj::read(path, &companions, &mut notes)?,
+        Some("gltf" | "glb") => gltf::read(path, &companions, &mut notes)?,
+        Some("ply") => ply::read(path, &companions, &mut notes)?,
         Some("stl") => stl::read(path)?,
         _ => bail!("unknown format: the known ones are .{}", EXTENSIONS.join(", .")),
     };
-    let mesh = finish::finish(raw, &mut notes)?;
-    let decoded_colors = !mesh.colors.is_empty() && (extension == "obj" || extension == "ply");
-    Ok(Imported { mesh, decoded_colors, warnings: notes.into_lines() })
+    let (mesh, placement) = finish::finish(raw, options.placement, &mut notes)?;
+    Ok(Imported {
+        decoded_colors: !mesh.colors.is_empty() && (extension == "obj" || extension == "ply"),
+        mesh,
+        stand_ins: notes.stand_ins(),
+        warnings: notes.into_lines(),
+        placement,
+        files: companions.into_files(),
+    })
 }

@@ -2,94 +2,140 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use glam::{Affine2, Vec2, Vec3};
 
-use super::companion::{self, TextureFiles};
+use super::companion::{self, Companions};
 use super::notes::Notes;
 use super::raw::RawMaterial;
 use super::surface::{roughness_from_shininess, shininess_from_roughness};
 use super::text::{self, Words};
+use super::textures::Textures;
 use crate::scene::file;
 use crate::scene::material::Material;
 use crate::scene::texture::Wrap;
 
-/// The materials that an OBJ file uses, by the numbers in `used`. Number 0 is no material.
-/// Whatever goes wrong here is a warning: the mesh still shows.
-pub fn materials(
-    obj: &Path,
-    libraries: &[String],
-    used: &HashMap<String, u32>,
-    notes: &mut Notes,
-) -> Vec<RawMaterial> {
-    let mut paths = Vec::new();
-    for name in libraries {
-        match find_libraries(obj, name) {
-            Ok(found) => paths.extend(found),
-            Err(error) => notes.warn(format!("materials are left out: {error:#}")),
+const DEFAULT_MATERIAL: &str = "the default material";
+/// Names that exporters write for a face with no material.
+const NO_MATERIAL: [&[u8]; 3] = [b"", b"(null)", b"None"];
+
+/// The materials that an OBJ file's libraries define. Whatever is wrong with a library is a
+/// warning: the mesh still shows.
+pub struct Library<'a> {
+    companions: &'a Companions,
+    definitions: HashMap<Vec<u8>, Definition>,
+    /// Whether a warning has already said why definitions may be missing.
+    incomplete: bool,
+}
+
+impl<'a> Library<'a> {
+    /// Reads the files on the `mtllib` lines of `obj`.
+    pub fn read(
+        obj: &Path,
+        lines: &[Vec<u8>],
+        companions: &'a Companions,
+        notes: &mut Notes,
+    ) -> Self {
+        let mut library = Self { companions, definitions: HashMap::new(), incomplete: false };
+        // Joined files name the same library many times over.
+        let mut seen = HashSet::new();
+        for name in lines.iter().flat_map(|line| library_names(line)) {
+            let defined_before = library.definitions.len();
+            let result = companions.find(obj, &name).and_then(|found| {
+                if !seen.insert(found.real) {
+                    return Ok(());
+                }
+                let result = library.read_file(&found.path, notes);
+                result.with_context(|| format!("cannot read {}", found.path.display()))
+            });
+            if let Err(error) = result {
+                library.incomplete = true;
+                notes.warn(format!("materials are left out: {error:#}"));
+                let partly_read = library.definitions.len() > defined_before;
+                let part = if partly_read { "the end of " } else { "" };
+                notes.stand_in(DEFAULT_MATERIAL, &format!("{part}{}", companion::file_name(&name)));
+            }
         }
-    }
-    // Joined files name the same library many times over.
-    let mut seen = HashSet::new();
-    paths.retain(|path| seen.insert(path.clone()));
-    let mut definitions = HashMap::new();
-    for path in &paths {
-        if let Err(error) = read_library(path, &mut definitions, notes) {
-            notes.warn(format!("cannot read {}: {error:#}", path.display()));
-        }
+        library
     }
 
-    let mut textures = TextureFiles::default();
-    let mut materials = vec![RawMaterial::default(); used.len() + 1];
-    for (name, &number) in used {
-        match definitions.remove(name) {
-            Some(definition) => materials[number as usize] = definition.build(&mut textures, notes),
-            // A missing library has had its warning, and Blender has two names for no material.
-            None if paths.is_empty() || ["", "(null)", "None"].contains(&name.as_str()) => {}
-            None => notes.warn(format!("the material {name:?} is not defined")),
+    /// Fills in the materials that are `used`, which gives the number of each name.
+    pub fn fill(
+        mut self,
+        materials: &mut [RawMaterial],
+        used: &HashMap<Vec<u8>, u32>,
+        notes: &mut Notes,
+    ) -> Result<()> {
+        let mut used = Vec::from_iter(used);
+        used.sort_unstable_by_key(|&(_, number)| number);
+        let mut textures = Textures::default();
+        for (name, &number) in used {
+            let number = number as usize;
+            if let Some(definition) = self.definitions.remove(name) {
+                if let Some(map) = &definition.color_map {
+                    let user = (number, [map.wrap; 2]);
+                    textures.request_file(
+                        self.companions,
+                        &definition.library,
+                        &map.name,
+                        user,
+                        notes,
+                    );
+                }
+                materials[number] = definition.build(notes);
+            } else if !self.incomplete && !NO_MATERIAL.contains(&name.as_slice()) {
+                let name = format!("\"{}\"", text::shown(name));
+                notes.warn(format!("the material {name} is not defined"));
+                notes.stand_in(DEFAULT_MATERIAL, &name);
+            }
         }
+        textures.load(materials, notes)
     }
-    materials
+
+    fn read_file(&mut self, path: &Path, notes: &mut Notes) -> Result<()> {
+        let mut name = Vec::new();
+        let mut images = HashSet::new();
+        let mut first_fault = None;
+        let result = text::for_each_line(text::decoded(file::open(path)?), |line, number| {
+            let mut words = Words(line);
+            let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
+            if names_an_image(&keyword) {
+                images.extend(Map::parse(words.clone()).map(|map| map.name));
+            }
+            if keyword == b"newmtl" {
+                name = words.name();
+                let definition = Definition { library: path.to_owned(), ..Definition::default() };
+                self.definitions.insert(name.clone(), definition);
+            } else if let Some(definition) = self.definitions.get_mut(&name)
+                && let Err(error) = definition.statement(&keyword, words)
+            {
+                first_fault.get_or_insert((number, error));
+            }
+            Ok(())
+        });
+        for image in images {
+            self.companions.mention(path, &image);
+        }
+        if let Some((line, error)) = first_fault {
+            notes.warn(format!("{}: line {line} is skipped: {error:#}", path.display()));
+        }
+        result
+    }
 }
 
 /// A `mtllib` line holds either one name with spaces in it, or several names.
-fn find_libraries(obj: &Path, names: &str) -> Result<Vec<PathBuf>> {
-    let several = names.to_lowercase().matches(".mtl").count() > 1;
-    if several {
-        let find = |name: &str| companion::find(obj, name.trim_matches('"'));
-        names.split_whitespace().map(find).collect()
+fn library_names(line: &[u8]) -> Vec<Vec<u8>> {
+    if memchr::memmem::find_iter(&line.to_ascii_lowercase(), b".mtl").count() > 1 {
+        Words(line).map(|word| Words(word).name()).collect()
     } else {
-        Ok(vec![companion::find(obj, names)?])
+        vec![line.to_vec()]
     }
 }
 
-fn read_library(
-    path: &Path,
-    definitions: &mut HashMap<String, Definition>,
-    notes: &mut Notes,
-) -> Result<()> {
-    let mut name = String::new();
-    let mut first_fault = None;
-    text::for_each_line(text::decoded(file::open(path)?), |line, number| {
-        let mut words = Words(line);
-        let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
-        if keyword == b"newmtl" {
-            name = words.name();
-            let definition = Definition { library: path.to_owned(), ..Definition::default() };
-            definitions.insert(name.clone(), definition);
-        } else if let Some(definition) = definitions.get_mut(&name)
-            && let Err(error) = definition.statement(&keyword, words)
-        {
-            first_fault.get_or_insert((number, error));
-        }
-        Ok(())
-    })?;
-    if let Some((line, error)) = first_fault {
-        notes.warn(format!("{}: line {line} is skipped: {error:#}", path.display()));
-    }
-    Ok(())
+fn names_an_image(keyword: &[u8]) -> bool {
+    keyword.starts_with(b"map_")
+        || matches!(keyword, b"bump" | b"decal" | b"disp" | b"norm" | b"refl")
 }
 
 /// What follows one `newmtl`.
@@ -128,7 +174,7 @@ impl Definition {
         Ok(())
     }
 
-    fn build(self, textures: &mut TextureFiles, notes: &mut Notes) -> RawMaterial {
+    fn build(self, notes: &mut Notes) -> RawMaterial {
         let mut raw = RawMaterial { material: self.material, ..RawMaterial::default() };
         let material = &mut raw.material;
         let (shininess, roughness) = (material.shininess, material.roughness);
@@ -151,16 +197,9 @@ impl Definition {
         if let Some(map) = self.color_map {
             // Maya writes black for a colour that a texture replaces.
             material.albedo = material.albedo.filter(|&tint| tint != Vec3::ZERO);
-            material.texture = textures.get(&self.library, &map.name, notes);
-            if let Some(texture) = &mut material.texture {
-                material.albedo.get_or_insert(Vec3::ONE);
-                if map.clamp {
-                    Arc::make_mut(texture).wrap = [Wrap::Clamp; 2];
-                }
-                // The options apply while V points up, and ours already points down.
-                let offset = Vec2::new(map.offset.x, 1.0 - map.scale.y - map.offset.y);
-                raw.uv_transform = Affine2::from_scale_angle_translation(map.scale, 0.0, offset);
-            }
+            // The options apply while V points up, and ours already points down.
+            let offset = Vec2::new(map.offset.x, 1.0 - map.scale.y - map.offset.y);
+            raw.uv_transform = Affine2::from_scale_angle_translation(map.scale, 0.0, offset);
         }
         raw
     }
@@ -168,26 +207,28 @@ impl Definition {
 
 /// A texture statement: options, then a file name.
 struct Map {
-    name: String,
+    name: Vec<u8>,
     scale: Vec2,
     offset: Vec2,
-    clamp: bool,
+    wrap: Wrap,
 }
 
 impl Map {
     fn parse(mut words: Words) -> Result<Self> {
-        let (mut scale, mut offset, mut clamp) = (Vec2::ONE, Vec2::ZERO, false);
+        let (mut scale, mut offset, mut wrap) = (Vec2::ONE, Vec2::ZERO, Wrap::Repeat);
         loop {
             let name = words.name();
             match words.next().context("the file name is missing")? {
                 b"-s" => scale = option_numbers(&mut words, scale),
                 b"-o" => offset = option_numbers(&mut words, offset),
                 b"-t" | b"-mm" => _ = option_numbers(&mut words, Vec2::ZERO),
-                b"-clamp" => clamp = words.next() == Some(b"on"),
+                b"-clamp" => {
+                    wrap = if words.next() == Some(b"on") { Wrap::Clamp } else { Wrap::Repeat }
+                }
                 b"-blendu" | b"-blendv" | b"-bm" | b"-boost" | b"-cc" | b"-colorspace"
                 | b"-imfchan" | b"-texres" | b"-type" => _ = words.next(),
                 _ => {
-                    return Ok(Self { name, scale, offset, clamp });
+                    return Ok(Self { name, scale, offset, wrap });
                 }
             }
         }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 pub struct Notes {
     warnings: BTreeSet<String>,
     not_drawn: BTreeSet<String>,
+    stand_ins: BTreeSet<String>,
 }
 
 impl Notes {
@@ -20,6 +21,16 @@ impl Notes {
         if !self.not_drawn.contains(what) {
             self.not_drawn.insert(what.to_owned());
         }
+    }
+
+    /// Records what is drawn for something that is missing or unreadable.
+    pub fn stand_in(&mut self, drawn: &str, missing: &str) {
+        self.stand_ins.insert(format!("{drawn} in place of {missing}"));
+    }
+
+    /// A phrase for each stand-in.
+    pub fn stand_ins(&self) -> Vec<String> {
+        self.stand_ins.iter().cloned().collect()
     }
 
     /// The warnings, then the list of what is not drawn.

@@ -6,15 +6,16 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use glam::Vec3;
 
+use super::companion::Companions;
 use super::mtl;
 use super::notes::Notes;
-use super::raw::{Attribute, Corner, NONE, RawMesh, uv_from_v_up};
+use super::raw::{Attribute, Corner, NONE, RawMaterial, RawMesh, uv_from_v_up};
 use super::surface::decode_colors;
 use super::text::{self, Words};
 use crate::scene::file;
 
 /// Reads an OBJ file and the MTL files that it names.
-pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
+pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<RawMesh> {
     let mut reader = Reader::default();
     let mut continued = Vec::new();
     let source = text::decoded(file::open(path)?);
@@ -45,7 +46,15 @@ pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
         decode_colors(&mut mesh.colors.values);
         mesh.colors.indices = mesh.positions.indices.clone();
     }
-    mesh.materials = mtl::materials(path, &reader.libraries, &reader.materials, notes);
+    mesh.materials = vec![RawMaterial::default(); reader.materials.len() + 1];
+    // A material with no faces is neither loaded nor missed.
+    let mut has_faces = vec![false; mesh.materials.len()];
+    for &number in &mesh.triangle_materials {
+        has_faces[number as usize] = true;
+    }
+    reader.materials.retain(|_, number| has_faces[*number as usize]);
+    let library = mtl::Library::read(path, &reader.libraries, companions, notes);
+    library.fill(&mut mesh.materials, &reader.materials, notes)?;
     Ok(mesh)
 }
 
@@ -60,9 +69,9 @@ struct Reader {
     line: usize,
     /// For positions, texture coordinates and normals.
     highest: [HighestIndex; 3],
-    libraries: Vec<String>,
+    libraries: Vec<Vec<u8>>,
     /// The number of each material name, from 1. Faces before any `usemtl` have material 0.
-    materials: HashMap<String, u32>,
+    materials: HashMap<Vec<u8>, u32>,
     material: u32,
     face: Vec<Corner>,
 }

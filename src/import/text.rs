@@ -4,6 +4,7 @@
 //! It stays as bytes: keywords and numbers are ASCII, so a comment's encoding never matters.
 
 use std::io::Read;
+use std::str::Utf8Chunk;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -111,12 +112,16 @@ impl Words<'_> {
         }))
     }
 
-    /// The rest of the line as a name, which may hold spaces and be in quotes.
-    pub fn name(&self) -> String {
+    /// The rest of the line as a name, which may hold spaces and be in quotes. It stays as bytes:
+    /// old files use any encoding, and decoding them as UTF-8 would make different names equal.
+    pub fn name(&self) -> Vec<u8> {
         // A `#` is part of a name (`Material #25`) unless it stands alone.
         let end = memchr::memmem::find(self.0, b" # ").unwrap_or(self.0.len());
-        let name = String::from_utf8_lossy(&self.0[..end]);
-        name.trim().trim_matches('"').to_owned()
+        let mut name = self.0[..end].trim_ascii();
+        while let [b'"', rest @ ..] | [rest @ .., b'"'] = name {
+            name = rest;
+        }
+        name.to_vec()
     }
 
     /// The error for a next word that is not what the format calls for.
@@ -136,6 +141,12 @@ pub fn ends_word(rest: &[u8]) -> bool {
         [next, ..] => is_blank(*next) || *next == b'#',
         [] => true,
     }
+}
+
+/// A name for a message. Bytes that are not UTF-8 are spelled out, as in `\xba`.
+pub fn shown(name: &[u8]) -> String {
+    let spell = |chunk: Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    name.utf8_chunks().map(spell).collect()
 }
 
 /// The start of a word, safe to print.

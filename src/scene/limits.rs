@@ -6,6 +6,11 @@ use anyhow::{Result, ensure};
 pub const MAX_TRIANGLES: u64 = 32_000_000;
 /// Bytes in one input file.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
+/// Bytes in all the buffer files of one mesh, and again in all its images.
+pub const MAX_TOTAL_BYTES: u64 = 4 << 30;
+/// Pixels in all the textures of one mesh: two of the largest size, or 32 of 4096². A pixel takes
+/// 3 bytes on the host and, with its mipmaps, 5⅓ on the device, so these take 4.5 GB.
+pub const MAX_TEXTURE_PIXELS: u64 = 1 << 29;
 /// Pixels along one side of a picture or texture.
 pub const MAX_SIDE: u32 = 16_384;
 /// Copies of the mesh drawn over one another.
@@ -16,6 +21,26 @@ pub const MAX_NODE_DEPTH: usize = 256;
 /// Refuses a triangle count past [`MAX_TRIANGLES`].
 pub fn check_triangles(count: u64) -> Result<()> {
     ensure!(count <= MAX_TRIANGLES, "{count} triangles is past the limit of 32 million triangles");
+    Ok(())
+}
+
+/// Refuses a mesh whose `files`, such as "buffers", pass [`MAX_TOTAL_BYTES`] together.
+pub fn check_total_bytes(files: &str, bytes: u64) -> Result<()> {
+    ensure!(
+        bytes <= MAX_TOTAL_BYTES,
+        "its {files} hold {bytes} bytes, which is past the limit of 4 GiB for all of them"
+    );
+    Ok(())
+}
+
+/// Refuses a mesh whose `count` textures pass [`MAX_TEXTURE_PIXELS`] together.
+pub fn check_texture_pixels(count: usize, pixels: u64) -> Result<()> {
+    ensure!(
+        pixels <= MAX_TEXTURE_PIXELS,
+        "its {count} textures hold {} million pixels, which is past the limit of 536 million \
+         (32 textures of 4096x4096): scale them down",
+        pixels.div_ceil(1_000_000)
+    );
     Ok(())
 }
 

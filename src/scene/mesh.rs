@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::material::Material;
 
@@ -33,7 +33,17 @@ pub struct Part {
     pub colored: bool,
 }
 
-/// Triangles that are counter-clockwise from the front, within distance 1 of the origin.
+/// The sphere in a file's own units that becomes the unit sphere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    /// The middle of the mesh's bounding box.
+    pub centre: DVec3,
+    /// The distance from there to the farthest vertex.
+    pub radius: f64,
+}
+
+/// Triangles that are counter-clockwise from the front. They lie within distance 1 of the origin,
+/// unless they were given another mesh's [`Placement`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// One position a vertex.

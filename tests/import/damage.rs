@@ -77,7 +77,7 @@ fn a_file_past_the_size_limit_is_refused_unread() {
     for extension in import::EXTENSIONS {
         let path = folder.write(&format!("a.{extension}"), "");
         File::create(&path).unwrap().set_len(MAX_FILE_BYTES + 1).unwrap();
-        let error = import::load(&path).unwrap_err();
+        let error = import::load(&path, &Default::default()).unwrap_err();
         assert!(format!("{error:#}").contains("limit of 2 GiB"));
     }
 }

@@ -37,7 +37,7 @@ impl Folder {
 
     /// A mesh must be well formed, and an error must name the file.
     pub fn try_load(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<Imported, String> {
-        import::load(&self.write(name, bytes))
+        import::load(&self.write(name, bytes), &Default::default())
             .inspect(|imported| assert_well_formed(&imported.mesh))
             .map_err(|error| format!("{error:#}"))
             .inspect_err(|message| assert!(message.contains(name), "{message}"))

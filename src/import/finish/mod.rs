@@ -11,15 +11,24 @@ use anyhow::{Result, ensure};
 
 use super::notes::Notes;
 use super::raw::RawMesh;
-use crate::scene::mesh::Mesh;
+use crate::scene::mesh::{Mesh, Placement};
 
-/// Runs the steps that all formats share.
-pub fn finish(mut raw: RawMesh, notes: &mut Notes) -> Result<Mesh> {
+/// Runs the steps that all formats share. Returns the mesh's own placement, even if another is
+/// `wanted`.
+pub fn finish(
+    mut raw: RawMesh,
+    wanted: Option<Placement>,
+    notes: &mut Notes,
+) -> Result<(Mesh, Placement)> {
     ensure!(raw.triangle_count() > 0, "it has no triangles (points and lines are not drawn)");
     polygons::triangulate_concave(&mut raw);
-    place::fit_and_weld(&mut raw)?;
+    let own = place::fit_and_weld(&mut raw)?;
     normals::normalize_given(&mut raw);
     let closed = winding::orient(&mut raw);
     normals::make_missing(&mut raw);
-    Ok(vertices::build_mesh(&raw, closed, notes))
+    // Last, since the tolerances of the steps above are for a mesh of radius 1.
+    if let Some(wanted) = wanted.filter(|&wanted| wanted != own) {
+        place::refit(&mut raw.positions.values, own, wanted)?;
+    }
+    Ok((vertices::build_mesh(&raw, closed, notes), own))
 }

@@ -5,6 +5,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::import::raw::{Attribute, NONE, RawMesh};
+use crate::scene::mesh::Placement;
 
 /// Positions are one if they round to the same point of a grid with this many steps to the radius.
 /// That closes seams that differ by rounding, and is far below a pixel at any size we draw.
@@ -12,7 +13,7 @@ const WELD_STEPS: f64 = 1_000_000.0;
 
 /// Afterwards each position is distinct, so triangles that touch share an index.
 /// Triangles with no area are gone, and neither they nor unused positions affect the fit.
-pub fn fit_and_weld(raw: &mut RawMesh) -> Result<()> {
+pub fn fit_and_weld(raw: &mut RawMesh) -> Result<Placement> {
     drop_degenerate(raw)?;
     let mut is_used = vec![false; raw.positions.values.len()];
     for &index in &raw.positions.indices {
@@ -22,7 +23,7 @@ pub fn fit_and_weld(raw: &mut RawMesh) -> Result<()> {
         let itself = |index: usize| if is_used[index] { index as u32 } else { NONE };
         merge(&mut raw.positions, (0..is_used.len()).map(itself).collect());
     }
-    fit(&mut raw.positions.values)?;
+    let placement = fit(&mut raw.positions.values)?;
 
     let first_in_cell = first_in_cell(&raw.positions.values);
     if first_in_cell.iter().copied().ne(0..first_in_cell.len() as u32) {
@@ -30,10 +31,22 @@ pub fn fit_and_weld(raw: &mut RawMesh) -> Result<()> {
         // Welding collapses the thinnest slivers.
         drop_degenerate(raw)?;
     }
+    Ok(placement)
+}
+
+/// Moves positions that were fitted by their `own` placement to where `wanted` puts them.
+pub fn refit(positions: &mut [DVec3], own: Placement, wanted: Placement) -> Result<()> {
+    let scale = own.radius / wanted.radius;
+    let offset = (own.centre - wanted.centre) / wanted.radius;
+    ensure!(
+        (scale as f32).is_normal() && (offset.abs() + scale).as_vec3().is_finite(),
+        "its size or position is too far from that of the mesh it is to line up with"
+    );
+    positions.par_iter_mut().for_each(|at| *at = *at * scale + offset);
     Ok(())
 }
 
-fn fit(positions: &mut [DVec3]) -> Result<()> {
+fn fit(positions: &mut [DVec3]) -> Result<Placement> {
     let bounds = (DVec3::MAX, DVec3::MIN);
     let (low, high) = positions.iter().fold(bounds, |(low, high), &at| (low.min(at), high.max(at)));
     let centre = low.midpoint(high);
@@ -41,7 +54,7 @@ fn fit(positions: &mut [DVec3]) -> Result<()> {
     let radius = distances.fold(0.0, f64::max).sqrt();
     ensure!(radius.is_normal(), "its coordinates are too large or too small to scale");
     positions.par_iter_mut().for_each(|at| *at = (*at - centre) / radius);
-    Ok(())
+    Ok(Placement { centre, radius })
 }
 
 /// For each position, the first one that rounds to the same grid point.

@@ -1,29 +1,35 @@
 //! Unpacks a glTF or GLB file into its JSON and the bytes that the JSON points to.
 
 use std::borrow::Cow;
-use std::path::Path;
-use std::sync::OnceLock;
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
 use super::schema::{Document, Preamble, item};
-use crate::import::companion;
+use crate::import::companion::{self, Companions};
+use crate::import::textures::Source;
 use crate::scene::file;
+use crate::scene::limits::check_total_bytes;
 
 /// A parsed file. Buffers are read when first used, so a refusal need not wait for them.
 pub struct Gltf<'a> {
     pub document: Document<'a>,
     path: &'a Path,
+    companions: &'a Companions,
     binary_chunk: Option<&'a [u8]>,
-    buffers: Vec<OnceLock<Vec<u8>>>,
+    buffers: Vec<OnceCell<Vec<u8>>>,
+    /// For each buffer, the first one that names the same file. Only that one holds the bytes.
+    first_with_file: Vec<usize>,
 }
 
 impl<'a> Gltf<'a> {
     /// Parses the bytes of the file at `path`, in either form.
-    pub fn parse(path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
+    pub fn parse(path: &'a Path, bytes: &'a [u8], companions: &'a Companions) -> Result<Self> {
         let (json, binary_chunk) =
             if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
         // Some exporters pad the JSON with zeros.
@@ -32,12 +38,35 @@ impl<'a> Gltf<'a> {
 
         check_support(&serde_json::from_slice(json).context("it is not valid glTF")?)?;
         let document: Document = serde_json::from_slice(json).context("it is not valid glTF")?;
-        Ok(Self {
-            buffers: vec![OnceLock::new(); document.buffers.len()],
+        let mut gltf = Self {
+            buffers: vec![OnceCell::new(); document.buffers.len()],
+            first_with_file: Vec::new(),
             document,
             path,
+            companions,
             binary_chunk,
-        })
+        };
+        gltf.first_with_file = gltf.survey_files()?;
+        Ok(gltf)
+    }
+
+    /// Looks for every file that is named, drawn or not, and refuses buffers that are too large
+    /// together. One that is not found is an error only once it is used.
+    fn survey_files(&self) -> Result<Vec<usize>> {
+        let find =
+            |uri: &str| if uri.is_empty() || is_data(uri) { None } else { self.find(uri).ok() };
+        for uri in self.document.images.iter().filter_map(|image| image.uri.as_deref()) {
+            find(uri);
+        }
+        let mut files = HashMap::new();
+        let mut first_with_file = Vec::new();
+        for (index, buffer) in self.document.buffers.iter().enumerate() {
+            let first = find(&buffer.uri).map_or(index, |file| *files.entry(file).or_insert(index));
+            first_with_file.push(first);
+        }
+        let sizes = files.keys().filter_map(|file| Some(file.metadata().ok()?.len()));
+        check_total_bytes("buffers", sizes.sum())?;
+        Ok(first_with_file)
     }
 
     /// The bytes of a buffer view, and its stride if it has one.
@@ -55,14 +84,21 @@ impl<'a> Gltf<'a> {
         Ok((bytes, view.byte_stride.filter(|&stride| stride > 0).map(usize::from)))
     }
 
-    /// The encoded bytes of an image.
-    pub fn image(&self, index: usize) -> Result<Cow<'_, [u8]>> {
-        let image = item(&self.document.images, index, "image")?;
-        match (image.buffer_view, &image.uri) {
-            (Some(view), _) => Ok(self.view(view)?.0.into()),
-            (None, Some(uri)) => Ok(self.read_uri(uri)?.into()),
-            (None, None) => bail!("it has no data"),
-        }
+    /// What messages call an image, and where its encoded bytes lie.
+    pub fn image(&self, index: usize) -> (String, Result<Source<'_>>) {
+        let numbered = format!("image {index}");
+        let image = item(&self.document.images, index, "image");
+        let embedded = match image.map(|image| (image.buffer_view, image.uri.as_deref())) {
+            Ok((Some(view), _)) => self.view(view).map(|(bytes, _)| bytes.into()),
+            Ok((None, Some(uri))) if is_data(uri) => decode_data(uri).map(Cow::from),
+            Ok((None, Some(uri))) => {
+                let name = companion::file_name(&Cow::from(percent_decode_str(uri)));
+                return (name, self.find(uri).map(Source::File));
+            }
+            Ok((None, None)) => Err(anyhow!("it has no data")),
+            Err(error) => Err(error),
+        };
+        (numbered.clone(), embedded.map(Source::Embedded).context(numbered))
     }
 
     fn buffer(&self, index: usize) -> Result<&[u8]> {
@@ -70,25 +106,35 @@ impl<'a> Gltf<'a> {
         if uri.is_empty() {
             return self.binary_chunk.context("it has no uri, and the file has no binary chunk");
         }
-        if let Some(bytes) = self.buffers[index].get() {
+        let cell = &self.buffers[self.first_with_file[index]];
+        if let Some(bytes) = cell.get() {
             return Ok(bytes);
         }
-        let bytes = self.read_uri(uri)?;
-        Ok(self.buffers[index].get_or_init(|| bytes))
+        let bytes = if is_data(uri) {
+            decode_data(uri)?
+        } else {
+            let path = self.find(uri)?;
+            file::read(&path).with_context(|| format!("cannot read {}", path.display()))?
+        };
+        Ok(cell.get_or_init(|| bytes))
     }
 
-    fn read_uri(&self, uri: &str) -> Result<Vec<u8>> {
-        if uri.starts_with("data:") {
-            let (_, data) = uri.split_once(";base64,").context("its data is not base64")?;
-            let data = data.trim_end_matches('=');
-            return BASE64_STANDARD_NO_PAD.decode(data).context("its base64 data is corrupt");
-        }
+    fn find(&self, uri: &str) -> Result<PathBuf> {
+        let find = |name: &[u8]| self.companions.find(self.path, name);
         // Names should be percent-encoded, but not every exporter does it.
-        let name = percent_decode_str(uri).decode_utf8_lossy();
-        let path =
-            companion::find(self.path, &name).or_else(|_| companion::find(self.path, uri))?;
-        file::read(&path).with_context(|| format!("cannot read {}", path.display()))
+        let found = find(&Cow::from(percent_decode_str(uri)))
+            .or_else(|error| find(uri.as_bytes()).map_err(|_| error))?;
+        Ok(found.real)
     }
+}
+
+fn is_data(uri: &str) -> bool {
+    uri.starts_with("data:")
+}
+
+fn decode_data(uri: &str) -> Result<Vec<u8>> {
+    let (_, data) = uri.split_once(";base64,").context("its data is not base64")?;
+    BASE64_STANDARD_NO_PAD.decode(data.trim_end_matches('=')).context("its base64 data is corrupt")
 }
 
 /// A GLB file is a 12-byte header, then chunks that each start with their length and type.

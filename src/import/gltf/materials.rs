@@ -2,20 +2,18 @@
 //! environment to reflect.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use glam::{Affine2, Vec2, Vec3};
-use rayon::prelude::*;
 
 use super::container::Gltf;
 use super::schema::{self, Document, TextureUse, item};
-use crate::import::companion::texture_or_warning;
 use crate::import::notes::Notes;
 use crate::import::raw::RawMaterial;
 use crate::import::surface::shininess_from_roughness;
+use crate::import::textures::{Textures, User};
 use crate::scene::material::Material;
-use crate::scene::texture::{Texture, Wrap};
+use crate::scene::texture::Wrap;
 
 /// What glTF has a surface that is not a metal reflect head-on.
 const DIELECTRIC_SPECULAR: Vec3 = Vec3::splat(0.04);
@@ -33,7 +31,7 @@ pub fn uv_set(material: &schema::Material) -> usize {
 pub fn convert(gltf: &Gltf, used: &BTreeSet<usize>, notes: &mut Notes) -> Result<Vec<RawMaterial>> {
     let document = &gltf.document;
     let mut materials = vec![RawMaterial::default(); document.materials.len() + 1];
-    let mut images: BTreeMap<usize, Vec<(usize, [Wrap; 2])>> = BTreeMap::new();
+    let mut images: BTreeMap<usize, Vec<User>> = BTreeMap::new();
     for &index in used {
         let source = &document.materials[index];
         note_not_drawn(source, notes);
@@ -47,30 +45,20 @@ pub fn convert(gltf: &Gltf, used: &BTreeSet<usize>, notes: &mut Notes) -> Result
                 Some(image) => {
                     images.entry(image).or_default().push((index, wrap(document, texture)?))
                 }
-                None => notes.not_drawn("textures that are not PNG or JPEG"),
+                None => {
+                    notes.not_drawn("textures that are not PNG or JPEG");
+                    notes.stand_in("a plain colour", &format!("texture {}", texture_use.index));
+                }
             }
         }
     }
 
-    let decode = |&image: &usize| {
-        let texture = gltf.image(image).and_then(|bytes| Texture::decode(&bytes));
-        texture.with_context(|| format!("image {image}"))
-    };
-    let textures: Vec<Result<Texture>> =
-        images.par_iter().map(|(image, _)| decode(image)).collect();
-    for (texture, mut users) in textures.into_iter().zip(images.into_values()) {
-        let Some(mut texture) = texture_or_warning(texture, notes).map(Arc::new) else {
-            continue;
-        };
-        // The pixels are copied only when the wrapping changes.
-        users.sort_by_key(|(_, wrap)| wrap.map(|mode| mode as u8));
-        for (index, wrap) in users {
-            if texture.wrap != wrap {
-                Arc::make_mut(&mut texture).wrap = wrap;
-            }
-            materials[index].material.texture = Some(texture.clone());
-        }
+    let mut textures = Textures::default();
+    for (image, users) in images {
+        let (name, source) = gltf.image(image);
+        textures.request(name, source, &users, notes);
     }
+    textures.load(&mut materials, notes)?;
     Ok(materials)
 }
 

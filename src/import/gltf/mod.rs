@@ -13,6 +13,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::companion::Companions;
 use super::notes::Notes;
 use super::raw::RawMesh;
 use super::text;
@@ -24,11 +25,11 @@ use primitive::{Mode, Pose, Primitive, triangle_count};
 use schema::{Document, item};
 
 /// Reads the default scene of a glTF file, with every instance of every mesh in its place.
-pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
+pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<RawMesh> {
     let file = file::open(path)?;
     let mut bytes = Vec::with_capacity(file.metadata()?.len() as usize);
     text::decoded(file).read_to_end(&mut bytes)?;
-    let mut gltf = Gltf::parse(path, &bytes)?;
+    let mut gltf = Gltf::parse(path, &bytes, companions)?;
     keep_triangles(&mut gltf.document, notes)?;
     show_meshes_without_nodes(&mut gltf.document);
     let document = &gltf.document;

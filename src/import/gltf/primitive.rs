@@ -106,14 +106,14 @@ impl<'a> Primitive<'a> {
 
     /// Adds one copy to the mesh.
     pub fn add_to(&self, mesh: &mut RawMesh, transform: DAffine3, material: u32) -> Result<()> {
-        let placement = Placement::new(transform);
+        let transforms = Transforms::new(transform);
         let vertex_count = self.positions.base.count;
         let corner_count = self.indices.as_ref().map_or(vertex_count, |list| list.count);
         // Vertices that corners really share are added once each. Otherwise the list is a soup of
         // repeated positions, or a long one that other primitives use too, and corners add their own.
         let shared_count = if 2 * vertex_count <= corner_count { vertex_count } else { 0 };
         let shared: Vec<Corner> = (0..shared_count)
-            .map(|index| self.add_vertex(mesh, index, &placement, RawMesh::add_position))
+            .map(|index| self.add_vertex(mesh, index, &transforms, RawMesh::add_position))
             .collect::<Result<_>>()?;
         let corner = |mesh: &mut RawMesh, at: usize| {
             let index = self.indices.as_ref().map_or(at, |list| list.get::<1>(at)[0] as usize);
@@ -124,7 +124,7 @@ impl<'a> Primitive<'a> {
                 index < vertex_count,
                 "vertex index {index} is out of range: the primitive has {vertex_count}"
             );
-            self.add_vertex(mesh, index, &placement, RawMesh::add_repeated_position)
+            self.add_vertex(mesh, index, &transforms, RawMesh::add_repeated_position)
         };
 
         let first_triangle = mesh.triangle_count();
@@ -155,16 +155,16 @@ impl<'a> Primitive<'a> {
         &self,
         mesh: &mut RawMesh,
         index: usize,
-        placement: &Placement,
+        transforms: &Transforms,
         add_position: impl Fn(&mut RawMesh, DVec3) -> Result<u32>,
     ) -> Result<Corner> {
         // glTF has a skinned vertex follow its joints alone, and not the mesh's node.
-        let skinned = self.skin_transform(index)?.map(Placement::new);
-        let placement = skinned.as_ref().unwrap_or(placement);
-        let position = placement.points.transform_point3(self.positions.get(index));
+        let skinned = self.skin_transform(index)?.map(Transforms::new);
+        let transforms = skinned.as_ref().unwrap_or(transforms);
+        let position = transforms.points.transform_point3(self.positions.get(index));
         let mut corner = Corner::at(add_position(mesh, position)?);
         if let Some(normals) = &self.normals {
-            let normal = (placement.normals * normals.get(index)).normalize_or_zero();
+            let normal = (transforms.normals * normals.get(index)).normalize_or_zero();
             corner.normal = mesh.normals.add(normal.as_vec3());
         }
         if let Some(uvs) = &self.uvs {
@@ -192,12 +192,12 @@ impl<'a> Primitive<'a> {
 }
 
 /// A transform for points, with the one for normals.
-struct Placement {
+struct Transforms {
     points: DAffine3,
     normals: DMat3,
 }
 
-impl Placement {
+impl Transforms {
     fn new(points: DAffine3) -> Self {
         // The cofactors are the inverse transpose times the determinant, and exist even for a
         // transform that flattens the mesh.

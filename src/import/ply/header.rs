@@ -22,7 +22,7 @@ pub struct Header {
     pub format: Format,
     pub elements: Vec<Element>,
     /// The images named by MeshLab's `comment TextureFile`.
-    pub textures: Vec<String>,
+    pub textures: Vec<Vec<u8>>,
     /// How many lines it takes.
     pub lines: usize,
 }

@@ -7,20 +7,20 @@ use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use glam::Vec3;
 
-use super::companion::TextureFiles;
+use super::companion::Companions;
 use super::notes::Notes;
 use super::raw::{Corner, NONE, RawMaterial, RawMesh, uv_from_v_up};
 use super::surface::decode_colors;
 use super::text;
+use super::textures::Textures;
 use crate::scene::file;
 use crate::scene::limits::check_triangles;
 use header::{Element, Header, Meaning};
 use records::Record;
 
 /// Reads a PLY file and the textures that it names.
-pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
+pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<RawMesh> {
     let mut source = BufReader::with_capacity(1 << 16, text::decoded(file::open(path)?));
     let header = Header::read(&mut source)?;
     let layouts: Vec<Layout> = header.elements.iter().map(Layout::new).collect::<Result<_>>()?;
@@ -32,7 +32,7 @@ pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
     }
 
     let mut reader = Reader { mesh: RawMesh::default(), vertex, face: Vec::new() };
-    reader.mesh.materials = materials(path, &header, notes);
+    reader.mesh.materials = materials(path, &header, companions, notes)?;
     records::for_each(source, &header, |element, record| {
         let layout = &layouts[element];
         match layout.kind {
@@ -47,16 +47,26 @@ pub fn read(path: &Path, notes: &mut Notes) -> Result<RawMesh> {
 }
 
 /// One material for each texture, then a plain one.
-fn materials(path: &Path, header: &Header, notes: &mut Notes) -> Vec<RawMaterial> {
-    let mut textures = TextureFiles::default();
-    let mut materials = vec![RawMaterial::default(); header.textures.len() + 1];
-    for (raw, name) in materials.iter_mut().zip(&header.textures) {
-        // MeshLab's way to say "named after the mesh".
-        let name = name.replace("<this>", &path.file_stem().unwrap_or_default().to_string_lossy());
-        raw.material.texture = textures.get(path, &name, notes);
-        raw.material.albedo = raw.material.texture.is_some().then_some(Vec3::ONE);
+fn materials(
+    path: &Path,
+    header: &Header,
+    companions: &Companions,
+    notes: &mut Notes,
+) -> Result<Vec<RawMaterial>> {
+    // MeshLab's way to say "named after the mesh".
+    const THIS: &[u8] = b"<this>";
+    let stem = path.file_stem().unwrap_or_default().as_encoded_bytes();
+    let mut textures = Textures::default();
+    for (number, name) in header.textures.iter().enumerate() {
+        let mut name = name.clone();
+        if let Some(at) = memchr::memmem::find(&name, THIS) {
+            name.splice(at..at + THIS.len(), stem.iter().copied());
+        }
+        textures.request_file(companions, path, &name, (number, Default::default()), notes);
     }
-    materials
+    let mut materials = vec![RawMaterial::default(); header.textures.len() + 1];
+    textures.load(&mut materials, notes)?;
+    Ok(materials)
 }
 
 #[derive(PartialEq)]
