@@ -120,7 +120,7 @@ impl<'a> Library<'a> {
         if let Some((line, error)) = first_fault {
             notes.warn(format!("{}: line {line} is skipped: {error:#}", path.display()));
         }
-        result
+        result?.check_no_lines_lost()
     }
 }
 

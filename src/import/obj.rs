@@ -34,7 +34,8 @@ pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<R
                 reader.statement(Words(&std::mem::take(&mut continued)), notes)
             }
         }
-    })?;
+    })?
+    .check_no_lines_lost()?;
     ensure!(continued.is_empty(), "the file ends inside a statement");
 
     let mut mesh = reader.mesh;

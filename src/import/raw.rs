@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use foldhash::fast::FixedState;
 use glam::{Affine2, DVec3, Vec2, Vec3};
 
-use crate::scene::limits::check_triangles;
+use crate::scene::limits::{check_triangles, check_vertices};
 use crate::scene::material::Material;
 
 /// The index of a value that the file does not give.
@@ -129,6 +129,7 @@ impl RawMesh {
 
     /// Adds a position and returns its index.
     pub fn add_position(&mut self, position: DVec3) -> Result<u32> {
+        check_vertices(self.positions.values.len() as u64 + 1)?;
         Ok(self.positions.add(finite(position)?))
     }
 

@@ -1,9 +1,10 @@
 //! STL, in its text and binary forms.
 
+use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::{DVec3, Vec3};
 
 use super::raw::{Corner, RawMaterial, RawMesh, finite};
@@ -18,15 +19,13 @@ const FACET_BYTES: usize = 50;
 /// surfaces get smooth ones.
 pub fn read(path: &Path) -> Result<RawMesh> {
     let mut file = file::open(path)?;
-    // Binary files may start with "solid" too, but their facet count holds bytes that text never does.
-    let mut start = Vec::new();
-    text::decoded(&file).take(512).read_to_end(&mut start)?;
+    let size = file.metadata()?.len();
+    let is_binary = is_binary(&mut file, size)?;
     file.rewind()?;
 
     let mut facets = Facets::default();
     facets.mesh.materials.push(RawMaterial::default());
-    if start.iter().any(|&byte| byte < b'\t') {
-        let size = file.metadata()?.len();
+    if is_binary {
         read_binary(BufReader::with_capacity(1 << 16, file), size, &mut facets)?;
     } else {
         read_text(text::decoded(file), &mut facets)?;
@@ -34,16 +33,40 @@ pub fn read(path: &Path) -> Result<RawMesh> {
     Ok(facets.mesh)
 }
 
-fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<()> {
+/// Binary files may start with "solid" too, so the first word does not tell.
+fn is_binary(file: &mut File, size: u64) -> Result<bool> {
+    if read_count(&mut *file)
+        .is_ok_and(|count| size == HEADER_BYTES as u64 + count * FACET_BYTES as u64)
+    {
+        return Ok(true);
+    }
+    file.rewind()?;
+    let mut start = Vec::new();
+    text::decoded(file).take(512).read_to_end(&mut start)?;
+    // A solid's name may hold any bytes.
+    let has_facet = memchr::memmem::find(&start.to_ascii_lowercase(), b"outer loop").is_some();
+    Ok(!has_facet && !text::is_text(&start))
+}
+
+/// Reads the header of a binary file, which ends with the number of facets.
+fn read_count(mut source: impl Read) -> Result<u64> {
     let mut header = [0; HEADER_BYTES];
     source.read_exact(&mut header).context("the file ends inside its header")?;
     let [.., a, b, c, d] = header;
-    let count = u64::from(u32::from_le_bytes([a, b, c, d]));
+    Ok(u32::from_le_bytes([a, b, c, d]).into())
+}
+
+fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<()> {
+    let claimed = read_count(&mut source)?;
     let held = size.saturating_sub(HEADER_BYTES as u64) / FACET_BYTES as u64;
-    ensure!(
-        count <= held,
-        "it is cut short or corrupt: the header claims {count} triangles, and the file holds {held}"
-    );
+    let wrong_count = || {
+        anyhow!(
+            "it is cut short or corrupt: the header claims {claimed} triangles, and the file holds {held}"
+        )
+    };
+    // An exporter that writes to a stream cannot go back to fill in the count.
+    let count = if claimed == 0 { held } else { claimed };
+    ensure!(count <= held, wrong_count());
     check_triangles(count)?;
 
     let mut facet = [0; FACET_BYTES];
@@ -56,6 +79,12 @@ fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<
         });
         facets.add(normal, &corners).with_context(|| format!("triangle {number}"))?;
     }
+    ensure!(
+        count == 0 || facet != [0; FACET_BYTES],
+        "it is cut short or corrupt: zero bytes stand where its last triangles should be"
+    );
+    // Less than a facet after the counted ones can be no triangle.
+    ensure!(claimed == held || text::is_padding(source)?, wrong_count());
     Ok(())
 }
 

@@ -6,12 +6,17 @@
 use std::io::Read;
 use std::str::Utf8Chunk;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use glam::DVec3;
 
 const BLOCK_BYTES: u64 = 1 << 18;
 const MAX_LINE_BYTES: usize = 64 << 20;
+/// Enough zero bytes to hide a line such as `f 1 2 3`.
+const GAP: [u8; 8] = [0; 8];
+/// Some exporters write a name's whole array of characters, such as the 80 of an STL header.
+const MAX_NAME_PADDING: usize = 80;
+const ZERO_FILLED: &str = "it is cut short or corrupt: zero bytes stand where text should be";
 
 /// Drops a byte-order mark, and turns UTF-16 into UTF-8. Bytes with no mark pass unchanged.
 pub fn decoded(source: impl Read) -> impl Read {
@@ -19,36 +24,97 @@ pub fn decoded(source: impl Read) -> impl Read {
 }
 
 /// Visits each line with its number, and adds that number to any error. LF, CRLF and CR end a line.
+///
+/// A download or a save that broke off leaves zero bytes where the text should be. Among the lines
+/// they are an error. Whether those at the end are only padding is for the format to judge.
 pub fn for_each_line(
     mut source: impl Read,
     mut visit: impl FnMut(&[u8], usize) -> Result<()>,
-) -> Result<()> {
+) -> Result<End> {
     let mut buffer = Vec::new();
     let mut number = 1;
     let mut after_cr = false;
+    let mut any_zeros = false;
     loop {
         let searched = buffer.len();
-        let at_end = source.by_ref().take(BLOCK_BYTES).read_to_end(&mut buffer)? == 0;
-        if at_end {
-            buffer.push(b'\n');
+        if source.by_ref().take(BLOCK_BYTES).read_to_end(&mut buffer)? == 0 {
+            break;
         }
+        any_zeros |= memchr::memchr(0, &buffer[searched..]).is_some();
         let mut start = 0;
         for found in memchr::memchr2_iter(b'\n', b'\r', &buffer[searched..]) {
             let end = searched + found;
             let completes_crlf = after_cr && start == end && buffer[end] == b'\n';
             if !completes_crlf {
-                visit(&buffer[start..end], number).with_context(|| format!("line {number}"))?;
+                let mut line = &buffer[start..end];
+                if any_zeros {
+                    line = without_end_zeros(line);
+                    let is_whole = end - start - line.len() <= MAX_NAME_PADDING && !has_gap(line);
+                    ensure!(is_whole, "line {number}: {ZERO_FILLED}");
+                }
+                visit(line, number).with_context(|| format!("line {number}"))?;
                 number += 1;
             }
             after_cr = buffer[end] == b'\r';
             start = end + 1;
         }
-        if at_end {
-            return Ok(());
-        }
         buffer.drain(..start);
-        ensure!(buffer.len() <= MAX_LINE_BYTES, "line {number} is past the limit of 64 MiB a line");
+        if buffer.len() > MAX_LINE_BYTES {
+            ensure!(!has_gap(&buffer), "line {number}: {ZERO_FILLED}");
+            bail!("line {number} is past the limit of 64 MiB a line");
+        }
     }
+
+    let line = without_end_zeros(&buffer);
+    ensure!(!has_gap(line), "line {number}: {ZERO_FILLED}");
+    let end =
+        End { line: number, zeros: buffer.len() - line.len(), has_words: Words(line).has_more() };
+    if let Err(error) = visit(line, number) {
+        end.check_last_line()?;
+        return Err(error.context(format!("line {number}")));
+    }
+    Ok(end)
+}
+
+/// The last line of a text, and the zero bytes that follow it.
+pub struct End {
+    line: usize,
+    zeros: usize,
+    has_words: bool,
+}
+
+impl End {
+    /// Refuses zeros that may stand for the rest of the last line. A single one ends a C string.
+    pub fn check_last_line(&self) -> Result<()> {
+        ensure!(!self.has_words || self.zeros <= 1, "line {}: {ZERO_FILLED}", self.line);
+        Ok(())
+    }
+
+    /// Also refuses zeros that may stand for whole lines, for a format with no count or end mark.
+    pub fn check_no_lines_lost(&self) -> Result<()> {
+        ensure!(self.zeros < GAP.len(), "line {}: {ZERO_FILLED}", self.line);
+        self.check_last_line()
+    }
+}
+
+fn has_gap(line: &[u8]) -> bool {
+    memchr::memmem::find(line, &GAP).is_some()
+}
+
+fn without_end_zeros(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+}
+
+/// Whether these bytes are text and then perhaps zeros. Binary numbers soon have a byte below a tab.
+pub fn is_text(bytes: &[u8]) -> bool {
+    without_end_zeros(bytes).iter().all(|&byte| byte >= b'\t')
+}
+
+/// Whether what is left of a binary file starts as filler or a signature, and not as more records.
+pub fn is_padding(rest: impl Read) -> Result<bool> {
+    let mut start = Vec::new();
+    rest.take(512).read_to_end(&mut start)?;
+    Ok(is_text(&start))
 }
 
 /// The words of a line, up to one that starts a `#` comment.

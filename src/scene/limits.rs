@@ -4,6 +4,8 @@ use anyhow::{Result, ensure};
 
 /// Triangles in a mesh, after subdivision.
 pub const MAX_TRIANGLES: u64 = 32_000_000;
+/// Vertices in a mesh file: as many as its triangles could use.
+pub const MAX_VERTICES: u64 = 3 * MAX_TRIANGLES;
 /// Bytes in one input file.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 /// Bytes in all the buffer files of one mesh, and again in all its images.
@@ -21,6 +23,13 @@ pub const MAX_NODE_DEPTH: usize = 256;
 /// Refuses a triangle count past [`MAX_TRIANGLES`].
 pub fn check_triangles(count: u64) -> Result<()> {
     ensure!(count <= MAX_TRIANGLES, "{count} triangles is past the limit of 32 million triangles");
+    Ok(())
+}
+
+/// Refuses a vertex count past [`MAX_VERTICES`].
+#[inline]
+pub fn check_vertices(count: u64) -> Result<()> {
+    ensure!(count <= MAX_VERTICES, "{count} vertices is past the limit of 96 million vertices");
     Ok(())
 }
 

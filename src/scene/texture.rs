@@ -1,5 +1,6 @@
 //! Colour images that a material samples.
 
+use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
 use std::sync::Arc;
@@ -139,8 +140,13 @@ fn decode_jpeg(bytes: &[u8]) -> Result<RgbImage> {
     // Zeros would decode as pixels, so they go, but for the one that must follow a data byte 0xff.
     let last = bytes.iter().rposition(|&byte| byte != 0).unwrap_or(0);
     let length = bytes.len().min(last + 1 + usize::from(bytes[last] == 0xff));
-    // A file that lacks only its end marker is whole. Any other never reads as far as this one.
-    let bytes = [&bytes[..length], &END_OF_IMAGE].concat();
+    let mut bytes = Cow::from(&bytes[..length]);
+    // A file that lacks only its end marker is whole, which shows when the last pixel decodes. A
+    // progressive one has all its pixels from the first scan on, so only the marker can tell.
+    let info = jpeg_header(Cursor::new(&bytes))?.0.info();
+    if !bytes.ends_with(&END_OF_IMAGE) && info.is_some_and(|info| !info.sof.is_progressive()) {
+        bytes.to_mut().extend(END_OF_IMAGE);
+    }
     let (mut decoder, (width, height)) = jpeg_header(Cursor::new(bytes))?;
     // Cameras bend the rules for headers, but a fault in the pixels' data is damage.
     decoder.set_options(decoder.options().set_strict_mode(true));

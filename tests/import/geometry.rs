@@ -5,6 +5,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use glam::{DVec3, Vec3};
+use shadelab::import::{self, Options};
+use shadelab::scene::mesh::Placement;
 use shadelab::scene::mesh::{Faces, Mesh};
 
 use crate::support::*;
@@ -126,4 +128,26 @@ fn a_mesh_is_centred_on_its_box_and_reaches_distance_one() {
     let mesh = mesh("a.obj", "v 10 0 0\nv 16 0 0\nv 10 8 0\nf 1 2 3");
     let expected = [(-0.6, -0.8), (0.6, -0.8), (-0.6, 0.8)].map(|(x, y)| Vec3::new(x, y, 0.0));
     assert_eq!(mesh.positions, expected);
+}
+
+#[test]
+fn a_mesh_can_take_another_meshs_placement() {
+    let folder = Folder::new();
+    let path = folder.write("a.obj", "v 10 0 0\nv 16 0 0\nv 10 8 0\nf 1 2 3");
+    let load = |placement| import::load(&path, &Options { placement, ..Options::default() });
+    let alone = load(None).unwrap();
+    let own = Placement { centre: glam::dvec3(13.0, 4.0, 0.0), radius: 5.0 };
+    assert_eq!(alone.placement, own);
+    assert_eq!(load(Some(own)).unwrap().mesh, alone.mesh);
+    // Against the larger radius the whole triangle is smaller than the distance of a weld.
+    for radius in [2.0, 1e9] {
+        let placed = load(Some(Placement { centre: glam::dvec3(10.0, 0.0, 0.0), radius })).unwrap();
+        assert_eq!((placed.placement, &placed.mesh.normals), (own, &alone.mesh.normals));
+        for (at, expected) in
+            placed.mesh.positions.iter().zip([Vec3::ZERO, 6.0 * Vec3::X, 8.0 * Vec3::Y])
+        {
+            assert!((*at * radius as f32).abs_diff_eq(expected, 1e-5), "{at}");
+        }
+    }
+    assert!(load(Some(Placement { radius: 1e-300, ..own })).is_err());
 }

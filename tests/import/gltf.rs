@@ -14,7 +14,7 @@ use crate::support::*;
 const PRIMITIVE: &str = "/meshes/0/primitives/0";
 
 /// The sample triangle, with members set in the objects at these JSON pointers.
-fn edited(edits: &[(&str, Value)]) -> String {
+pub fn edited(edits: &[(&str, Value)]) -> String {
     let mut document: Value = serde_json::from_str(TRIANGLE_GLTF).unwrap();
     for (pointer, members) in edits {
         let object = document.pointer_mut(pointer).unwrap().as_object_mut().unwrap();
@@ -24,7 +24,7 @@ fn edited(edits: &[(&str, Value)]) -> String {
     document.to_string()
 }
 
-fn buffer() -> Vec<u8> {
+pub fn buffer() -> Vec<u8> {
     let (_, rest) = TRIANGLE_GLTF.split_once("base64,").unwrap();
     BASE64_STANDARD.decode(rest.split_once('"').unwrap().0).unwrap()
 }

@@ -10,8 +10,6 @@ use shadelab::scene::texture::Wrap;
 use crate::support::*;
 
 const VERTICES: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
-const TEXTURED: &str =
-    "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25 0.25\nf 1/1 2/1 3/1\n";
 
 #[test]
 fn materials_become_parts() {
@@ -158,4 +156,42 @@ fn lines_are_counted_across_blocks() {
         let text = format!("{}{}v x", " ".repeat(padding), "#\r\n".repeat(200_000));
         assert_refused("a.obj", text, "line 200001:");
     }
+}
+
+#[test]
+fn names_that_are_not_utf8_stay_distinct() {
+    // "rosé" and "rosè" in Latin-1.
+    let folder = Folder::new();
+    folder.write("a.mtl", b"newmtl ros\xe9\nKd 1 0 0\nnewmtl ros\xe8\nKd 0 1 0");
+    let faces =
+        b"mtllib a.mtl\nusemtl ros\xe9\nf 1 2 3\nusemtl ros\xe8\nf 1 2 3\nusemtl ros\xea\nf 1 2 3";
+    let imported = folder.load("a.obj", [VERTICES.as_bytes(), faces].concat());
+    let albedos = Vec::from_iter(imported.mesh.parts.iter().map(|part| part.material.albedo));
+    assert_eq!(albedos, [Some(Vec3::X), Some(Vec3::Y), None]);
+    assert_eq!(imported.warnings, [r#"the material "ros\xea" is not defined"#]);
+}
+
+#[test]
+fn each_stand_in_is_named() {
+    let folder = Folder::new();
+    let stand_ins = |text: &str| folder.load("a.obj", text).stand_ins;
+    assert_eq!(stand_ins(TEXTURED), ["the default material in place of a.mtl"]);
+    let no_library = TEXTURED.replace("mtllib a.mtl", "");
+    assert_eq!(stand_ins(&no_library), ["the default material in place of \"m\""]);
+    folder.write("bad.png", &small_png()[..45]);
+    for (library, expected) in [
+        ("newmtl other", "the default material in place of \"m\""),
+        ("newmtl m\nmap_Kd C:\\maps\\wood.png", "a plain colour in place of wood.png"),
+        ("newmtl m\nmap_Kd bad.png", "a plain colour in place of bad.png"),
+        ("newmtl m\nKd 1\0\0\0\0\0", "the default material in place of the end of a.mtl"),
+    ] {
+        folder.write("a.mtl", library);
+        assert_eq!(stand_ins(TEXTURED), [expected]);
+    }
+    folder.write("a.mtl", "newmtl m\nKd 1 0 0\nbump gone.png\nnewmtl idle\nmap_Kd gone.png");
+    assert!(stand_ins(&format!("{TEXTURED}usemtl idle\nusemtl unknown")).is_empty());
+
+    let imported = folder.load("a.obj", TEXTURED.replace("a.mtl", "gone.mtl a.mtl"));
+    assert_eq!(imported.stand_ins, ["the default material in place of gone.mtl"]);
+    assert_eq!(imported.mesh.parts[0].material.albedo, Some(Vec3::X));
 }

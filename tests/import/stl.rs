@@ -59,3 +59,20 @@ fn faults_are_named() {
     bytes[80..84].fill(0xff);
     assert_refused("a.stl", bytes, "claims 4294967295 triangles");
 }
+
+#[test]
+fn a_count_of_zero_is_taken_from_the_length() {
+    let mut bytes = binary();
+    bytes[80] = 0;
+    assert_eq!(mesh("a.stl", &bytes), mesh("a.stl", binary()));
+    assert_refused("a.stl", &bytes[..bytes.len() - 10], "cut short");
+}
+
+#[test]
+fn zero_bytes_do_not_make_text_binary() {
+    let short = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0
+endloop\nendfacet\nendsolid a";
+    for text in [format!("{short}\0\0\0"), short.replace(" a", &format!(" {:\0<80}", "a"))] {
+        assert_eq!(mesh("a.stl", text), mesh("a.stl", short));
+    }
+}

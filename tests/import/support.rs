@@ -16,6 +16,10 @@ pub const TETRAHEDRON_PLY: &str = include_str!("samples/tetrahedron.ply");
 pub const TETRAHEDRON_STL: &str = include_str!("samples/tetrahedron.stl");
 pub const TRIANGLE_GLTF: &str = include_str!("samples/triangle.gltf");
 
+/// A triangle with texture coordinates and the material `m` of `a.mtl`.
+pub const TEXTURED: &str =
+    "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25 0.25\nf 1/1 2/1 3/1\n";
+
 /// The corners and faces of the sample tetrahedra.
 pub const CORNERS: [[f32; 3]; 4] = [[0.0; 3], [1.5, 0.0, 0.0], [0.0, 1.5, 0.0], [0.0, 0.0, 1.5]];
 pub const FACES: [[u32; 3]; 4] = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
@@ -28,8 +32,12 @@ impl Folder {
         Self(TempDir::new().unwrap())
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(name)
+    }
+
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.0.path().join(name);
+        let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, bytes).unwrap();
         path

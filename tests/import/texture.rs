@@ -44,3 +44,63 @@ fn faults_are_named() {
     }
     assert!(Texture::decode(&small_png()[..45]).is_err());
 }
+
+/// One noisy picture as PNG, and as each kind of JPEG.
+fn encodings() -> Vec<(&'static str, Vec<u8>)> {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let image = image::RgbImage::from_fn(40, 24, |_, _| image::Rgb([(); 3].map(|()| rng.u8(..))));
+    let jpeg = |progressive, restart_interval| {
+        let mut bytes = Vec::new();
+        let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, 80);
+        encoder.set_progressive(progressive);
+        encoder.set_restart_interval(restart_interval);
+        encoder.encode(&image, 40, 24, jpeg_encoder::ColorType::Rgb).unwrap();
+        bytes
+    };
+    vec![
+        ("baseline", jpeg(false, 0)),
+        ("restarts", jpeg(false, 2)),
+        ("progressive", jpeg(true, 0)),
+        ("png", encode(image.into(), ImageFormat::Png)),
+    ]
+}
+
+#[test]
+fn an_image_that_is_cut_or_ends_in_zeros_is_refused_unless_its_pixels_are_whole() {
+    for (kind, bytes) in encodings() {
+        let whole = Texture::decode(&bytes).unwrap();
+        for length in 8..bytes.len() {
+            let mut zero_filled = bytes.clone();
+            zero_filled[length..].fill(0);
+            for damaged in [&bytes[..length], &zero_filled] {
+                match Texture::decode(damaged) {
+                    Ok(texture) => assert!(texture == whole, "{kind}: {length} of {}", bytes.len()),
+                    Err(error) => assert!(error.to_string().contains("cut short"), "{error}"),
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn images_load_as_they_are_shipped() {
+    for (kind, bytes) in encodings() {
+        let whole = Texture::decode(&bytes).unwrap();
+        let mut forms = vec![
+            [&bytes[..], &[0; 100]].concat(),
+            [&bytes[..], b"\r\n"].concat(),
+            // Phones append a second picture or a video.
+            [&bytes[..], &bytes[..300]].concat(),
+        ];
+        if kind != "progressive" {
+            forms.push(bytes[..bytes.len() - 2].to_vec());
+        }
+        if kind != "png" {
+            let tables = bytes.windows(2).position(|marker| marker == [0xff, 0xdb]).unwrap();
+            forms.push([&bytes[..tables], b"stray bytes", &bytes[tables..]].concat());
+        }
+        for (number, form) in forms.iter().enumerate() {
+            assert!(Texture::decode(form).unwrap() == whole, "{kind}, form {number}");
+        }
+    }
+}

@@ -121,6 +121,14 @@ impl<'a> Accessor<'a> {
         self.get(index).into()
     }
 
+    /// Whether its last `count` elements, and all the rest of their buffer, are zero bytes.
+    pub fn ends_in_zeros(&self, count: usize) -> bool {
+        let (Some(dense), Some(first)) = (&self.dense, self.count.checked_sub(count)) else {
+            return false;
+        };
+        count > 0 && self.sparse.is_empty() && dense.get(first).iter().all(|&byte| byte == 0)
+    }
+
     /// Whether any bytes lie behind it. If not, it is all zeros, however many it claims.
     pub fn has_data(&self) -> bool {
         self.dense.is_some() || !self.sparse.is_empty()
@@ -129,6 +137,7 @@ impl<'a> Accessor<'a> {
 
 /// Evenly spaced elements that all lie inside their buffer view.
 struct Elements<'a> {
+    /// From the first element to the end of the buffer.
     bytes: &'a [u8],
     stride: usize,
 }
@@ -145,7 +154,7 @@ impl<'a> Elements<'a> {
             "its {count} elements need {needed} bytes, and buffer view {view} holds {}",
             bytes.len()
         );
-        Ok(Self { bytes, stride })
+        Ok(Self { bytes: gltf.view_onward(view)?.get(offset..).unwrap_or_default(), stride })
     }
 
     #[inline]

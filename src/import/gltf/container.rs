@@ -84,6 +84,12 @@ impl<'a> Gltf<'a> {
         Ok((bytes, view.byte_stride.filter(|&stride| stride > 0).map(usize::from)))
     }
 
+    /// The bytes from the start of a buffer view to the end of its buffer.
+    pub fn view_onward(&self, index: usize) -> Result<&[u8]> {
+        let view = item(&self.document.buffer_views, index, "buffer view")?;
+        Ok(self.buffer(view.buffer)?.get(view.byte_offset..).unwrap_or_default())
+    }
+
     /// What messages call an image, and where its encoded bytes lie.
     pub fn image(&self, index: usize) -> (String, Result<Source<'_>>) {
         let numbered = format!("image {index}");

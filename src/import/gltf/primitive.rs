@@ -92,7 +92,7 @@ impl<'a> Primitive<'a> {
         {
             influences.push((joints, weights));
         }
-        Ok(Self {
+        let primitive = Self {
             mode: Mode::of(source)?,
             indices,
             positions,
@@ -101,7 +101,33 @@ impl<'a> Primitive<'a> {
             colors: attribute("COLOR_0", 3..=4)?,
             joints: pose.joints,
             influences,
-        })
+        };
+        primitive.check_whole()?;
+        Ok(primitive)
+    }
+
+    /// Refuses the damage that would otherwise just leave triangles out.
+    fn check_whole(&self) -> Result<()> {
+        let positions = &self.positions.base;
+        let normals = self.normals.as_ref().map(|normals| &normals.base);
+        // A download that broke off leaves zeros to the end of the buffer. One flat triangle there
+        // may be meant, and so may normals that are all zero.
+        let zero_filled = self.indices.as_ref().is_some_and(|list| list.ends_in_zeros(6))
+            || positions.ends_in_zeros(3)
+            || normals.is_some_and(|list| list.ends_in_zeros(3) && !list.ends_in_zeros(list.count));
+        ensure!(
+            !zero_filled,
+            "it is cut short or corrupt: zero bytes stand where the end of a buffer should be"
+        );
+        let others = [normals, self.uvs.as_ref(), self.colors.as_ref()].into_iter().flatten();
+        if let (None, Some(count)) = (&self.indices, others.map(|list| list.count).min()) {
+            ensure!(
+                count == positions.count,
+                "POSITION's count is too low: it has {} values, and the other attributes {count}",
+                positions.count
+            );
+        }
+        Ok(())
     }
 
     /// Adds one copy to the mesh.

@@ -15,7 +15,7 @@ use super::surface::decode_colors;
 use super::text;
 use super::textures::Textures;
 use crate::scene::file;
-use crate::scene::limits::check_triangles;
+use crate::scene::limits::{check_triangles, check_vertices};
 use header::{Element, Header, Meaning};
 use records::Record;
 
@@ -100,6 +100,7 @@ impl Layout {
         };
         if kind == Kind::Vertex {
             ensure!(has(Meaning::Position, 3), "its vertices lack x, y or z");
+            check_vertices(element.count).context("in the header")?;
         }
         if kind == Kind::Face && element.count > 0 {
             ensure!(element.has(Meaning::CornerIndices), "its faces lack vertex_indices");

@@ -8,6 +8,11 @@ use glam::{DVec2, DVec3};
 use super::header::{Element, Format, Header, Meaning};
 use crate::import::scalar::Scalar;
 use crate::import::text::{self, Words};
+use crate::scene::limits::check_vertices;
+
+const COUNT_TOO_LOW: &str = "a count in the header is too low: more records follow the last one";
+const ZERO_FILLED: &str =
+    "it is cut short or corrupt: zero bytes stand where its last faces should be";
 
 /// What we use of one vertex or face. The element's properties say which fields are filled in.
 #[derive(Default)]
@@ -35,26 +40,36 @@ pub fn for_each(
 
     if header.format != Format::Text {
         let big_endian = header.format == Format::BigEndian;
-        return expected.try_for_each(|(at, element, number)| {
+        expected.try_for_each(|(at, element, number)| {
             record
                 .read(element, |scalar| read_binary(&mut source, scalar, big_endian))
-                .and_then(|()| visit(at, &record))
+                .and_then(|()| {
+                    let is_last = number + 1 == element.count;
+                    ensure!(!(is_last && record.is_zero_filled(element)), ZERO_FILLED);
+                    visit(at, &record)
+                })
                 .with_context(|| format!("{} {number}", element.name))
-        });
+        })?;
+        ensure!(text::is_padding(source)?, COUNT_TOO_LOW);
+        return Ok(());
     }
 
     // Blank lines stand in for the header, so that errors give the line in the file.
     let header_lines = io::repeat(b'\n').take(header.lines as u64);
     text::for_each_line(header_lines.chain(source), |line, _| {
         let mut words = Words(line);
-        if words.has_more()
-            && let Some((at, element, _)) = expected.next()
-        {
-            record.read(element, |_| words.number())?;
-            visit(at, &record)?;
+        if !words.has_more() {
+            return Ok(());
         }
-        Ok(())
-    })?;
+        let Some((at, element, _)) = expected.next() else {
+            // Free text may follow the last record.
+            ensure!(words.number().is_err(), COUNT_TOO_LOW);
+            return Ok(());
+        };
+        record.read(element, |_| words.number())?;
+        visit(at, &record)
+    })?
+    .check_last_line()?;
     if let Some((_, element, number)) = expected.next() {
         bail!("it is cut short after {number} of {} {} records", element.count, element.name);
     }
@@ -72,6 +87,12 @@ fn read_binary(source: &mut impl Read, scalar: Scalar, big_endian: bool) -> Resu
 }
 
 impl Record {
+    /// Zero bytes read as faces with no corners, or as a strip that stays at vertex 0.
+    fn is_zero_filled(&self, element: &Element) -> bool {
+        let indices = &self.corner_indices;
+        element.has(Meaning::CornerIndices) && (indices.is_empty() || indices.ends_with(&[0.0; 6]))
+    }
+
     fn read(
         &mut self,
         element: &Element,
@@ -83,6 +104,7 @@ impl Record {
             let length = property.length.map_or(Ok(1.0), &mut next)?;
             let count = length as u32;
             ensure!(f64::from(count) == length, "{length} is not a list length");
+            check_vertices(count.into())?;
             for _ in 0..count {
                 let value = next(property.scalar)?;
                 match property.meaning {
