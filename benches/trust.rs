@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use shadelab::gpu::Device;
 use shadelab::import;
-use shadelab::measure::feeder::Variant;
+use shadelab::measure::sample_queue::Workload;
 use shadelab::measure::sampler::{self, Budget};
 use shadelab::measure::statistics::{Interval, median};
 use shadelab::measure::verdict::Verdict;
@@ -94,7 +94,7 @@ fn planted() -> Result<Verdict> {
     let budget = Budget::Exactly(Duration::from_secs(2));
     let samples = sampler::sample(
         lab.device(),
-        &passes.each_ref().map(Variant::of),
+        &passes.each_ref().map(Workload::of),
         budget,
         |_| false,
         &|_| Ok(()),

@@ -15,8 +15,10 @@ fn main() -> Result<()> {
     let sphere = lit::Sphere::new(&device)?;
 
     for (name, pipeline) in &sphere.pipelines {
-        commands::run(&device, |cmd| sphere.record(cmd, pipeline))?;
-        sphere.color.download(Access::COLOR_ATTACHMENT)?.save(format!("{name}.png"))?;
+        // SAFETY: `run` waits for the GPU, so the sphere outlives the commands.
+        commands::run(&device, |cmd| unsafe { sphere.record(cmd, pipeline) })?;
+        // SAFETY: the pass left the image as an attachment, and it was made to be copied.
+        unsafe { sphere.color.download(Access::COLOR_ATTACHMENT) }?.save(format!("{name}.png"))?;
         println!("wrote {name}.png");
     }
     ensure!(log.count() == 0, "the validation layer found mistakes");

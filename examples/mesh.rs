@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 use ash::vk::{self, BufferUsageFlags, ImageUsageFlags};
 use glam::camera::rh::{proj, view};
 use glam::{Mat4, Vec3};
-use shadelab::gpu::image::{self, DEPTH_FORMAT};
-use shadelab::gpu::pipeline::{self, Graphics};
+use shadelab::gpu::format::DEPTH_FORMAT;
+use shadelab::gpu::image::ImageDesc;
+use shadelab::gpu::pipeline::{self, GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout};
 use shadelab::gpu::validation::ValidationLog;
 use shadelab::gpu::{Access, Buffer, Device, Image, barrier, commands, rendering};
 use shadelab::render::spirv;
@@ -30,13 +31,13 @@ fn main() -> Result<()> {
         Buffer::upload(&device, "indices", BufferUsageFlags::INDEX_BUFFER, &mesh.indices)?;
 
     let usage = ImageUsageFlags::COLOR_ATTACHMENT | ImageUsageFlags::TRANSFER_SRC;
-    let color = Image::new(&device, "color", &image::describe(FORMAT, SIZE, usage))?;
+    let color = Image::new(&device, "color", ImageDesc::new(FORMAT, SIZE, usage))?;
     // The knot passes behind itself. The depth buffer keeps the nearest surface at each pixel.
     let usage = ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
-    let depth = Image::new(&device, "depth", &image::describe(DEPTH_FORMAT, SIZE, usage))?;
+    let depth = Image::new(&device, "depth", ImageDesc::new(DEPTH_FORMAT, SIZE, usage))?;
 
-    let layout = pipeline::layout(&device, "mesh", &[], size_of::<Mat4>())?;
-    let state = Graphics {
+    let layout = PipelineLayout::new(&device, "mesh", &[], size_of::<Mat4>())?;
+    let desc = GraphicsPipelineDesc {
         vertex: spirv::embedded("examples/mesh.vert")?,
         fragment: spirv::embedded("examples/color.frag")?,
         inputs: &[0, 1]
@@ -46,7 +47,8 @@ fn main() -> Result<()> {
         depth: Some(DEPTH_FORMAT),
         ..Default::default()
     };
-    let pipeline = state.build(&layout, "mesh")?;
+    // SAFETY: the shaders agree with each other, with the inputs and with the layout.
+    let pipeline = unsafe { desc.build(&layout, "mesh") }?;
 
     // The `vulkan` projection flips Y and gives depths from 0 to 1, where OpenGL's gives -1 to 1.
     let aspect = SIZE.width as f32 / SIZE.height as f32;
@@ -58,27 +60,25 @@ fn main() -> Result<()> {
             color.transition(Access::NOTHING, Access::COLOR_ATTACHMENT),
             depth.transition(Access::NOTHING, Access::DEPTH_ATTACHMENT),
         ];
-        barrier::images(&device, cmd, &transitions);
         let colors = [rendering::cleared(&color, [0.01, 0.01, 0.02, 1.0])];
-        rendering::pass(&device, cmd, SIZE, &colors, Some(rendering::depth(&depth)), || {
-            pipeline::bind(&pipeline, cmd);
-            // The matrix travels in the command buffer, as a push constant. Step 4 spells this out.
-            pipeline::push(&layout, cmd, &clip_from_world);
-            // SAFETY: `cmd` is in a pass, and every index is within the vertex buffers.
-            unsafe {
-                device.raw.cmd_bind_vertex_buffers(
-                    cmd,
-                    0,
-                    &[positions.raw(), normals.raw()],
-                    &[0, 0],
-                );
-                device.raw.cmd_bind_index_buffer(cmd, indices.raw(), 0, vk::IndexType::UINT32);
-                device.raw.cmd_draw_indexed(cmd, mesh.indices.len() as u32, 1, 0, 0, 0);
-            }
-        });
+        let (device, raw) = (&device.raw, cmd.raw());
+        // SAFETY: the images are new, every index is within the vertex buffers, and `run` waits.
+        unsafe {
+            barrier::images(cmd, &transitions);
+            rendering::begin(cmd, SIZE, &colors, Some(rendering::depth(&depth)));
+            device.cmd_bind_pipeline(raw, vk::PipelineBindPoint::GRAPHICS, pipeline.raw());
+            // The matrix travels in the command buffer itself, as a push constant.
+            let matrix = bytemuck::bytes_of(&clip_from_world);
+            device.cmd_push_constants(raw, layout.raw(), GRAPHICS_STAGES, 0, matrix);
+            device.cmd_bind_vertex_buffers(raw, 0, &[positions.raw(), normals.raw()], &[0, 0]);
+            device.cmd_bind_index_buffer(raw, indices.raw(), 0, vk::IndexType::UINT32);
+            device.cmd_draw_indexed(raw, mesh.indices.len() as u32, 1, 0, 0, 0);
+            device.cmd_end_rendering(raw);
+        }
     })?;
 
-    color.download(Access::COLOR_ATTACHMENT)?.save("mesh.png")?;
+    // SAFETY: the pass left the image as an attachment, and it was made to be copied.
+    unsafe { color.download(Access::COLOR_ATTACHMENT) }?.save("mesh.png")?;
     println!("wrote mesh.png");
     ensure!(log.count() == 0, "the validation layer found mistakes");
     Ok(())

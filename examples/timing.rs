@@ -20,24 +20,22 @@ fn main() -> Result<()> {
     let clock = Clock::of(&device)?;
     let info =
         vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
-    let pool = queries::pool(&device, "stamps", &info)?;
+    // SAFETY: the device has a clock, so it has timestamps.
+    let pool = unsafe { queries::pool(&device, "stamps", &info) }?;
     let (start, end, after_all) = (0, 1, vk::PipelineStageFlags2::ALL_COMMANDS);
 
     // The pipelines take turns, so that a machine that speeds up or slows down hits both alike.
     let mut times: [Vec<f64>; 2] = Default::default();
     for _ in 0..ROUNDS {
         for ((_, pipeline), times) in sphere.pipelines.iter().zip(&mut times) {
-            commands::run(&device, |cmd| {
-                // SAFETY: `cmd` is recording, outside a pass. A query is reset before each use.
-                unsafe {
-                    device.raw.cmd_reset_query_pool(cmd, pool.raw(), 0, 2);
-                    device.raw.cmd_write_timestamp2(cmd, after_all, pool.raw(), start);
-                }
+            // SAFETY: the queries are reset before each use, outside the pass, and `run` waits.
+            commands::run(&device, |cmd| unsafe {
+                device.raw.cmd_reset_query_pool(cmd.raw(), pool.raw(), 0, 2);
+                device.raw.cmd_write_timestamp2(cmd.raw(), after_all, pool.raw(), start);
                 // A stamp does not hold back later commands. This keeps the pass from starting early.
-                barrier::memory(&device, cmd, Access::EVERYTHING, Access::EVERYTHING);
+                barrier::memory(cmd, Access::EVERYTHING, Access::EVERYTHING);
                 sphere.record(cmd, pipeline);
-                // SAFETY: the pass has ended, and the query was reset above.
-                unsafe { device.raw.cmd_write_timestamp2(cmd, after_all, pool.raw(), end) };
+                device.raw.cmd_write_timestamp2(cmd.raw(), after_all, pool.raw(), end);
             })?;
 
             let mut ticks = [0_u64; 2];

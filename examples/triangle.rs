@@ -4,9 +4,10 @@
 
 use anyhow::{Result, ensure};
 use ash::vk;
-use shadelab::gpu::pipeline::{self, Graphics};
+use shadelab::gpu::image::ImageDesc;
+use shadelab::gpu::pipeline::{GraphicsPipelineDesc, PipelineLayout};
 use shadelab::gpu::validation::ValidationLog;
-use shadelab::gpu::{Access, Device, Image, barrier, commands, image};
+use shadelab::gpu::{Access, Device, Image, barrier, commands};
 use shadelab::render::spirv;
 
 const SIZE: vk::Extent2D = vk::Extent2D { width: 640, height: 480 };
@@ -20,17 +21,18 @@ fn main() -> Result<()> {
 
     // An image must be told all its uses: we draw into it, then copy out of it.
     let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
-    let target = Image::new(&device, "target", &image::describe(FORMAT, SIZE, usage))?;
+    let target = Image::new(&device, "target", ImageDesc::new(FORMAT, SIZE, usage))?;
 
     // These shaders read nothing, so the layout is empty.
-    let layout = pipeline::layout(&device, "triangle", &[], 0)?;
-    let state = Graphics {
+    let layout = PipelineLayout::new(&device, "triangle", &[], 0)?;
+    let desc = GraphicsPipelineDesc {
         vertex: spirv::embedded("examples/triangle.vert")?,
         fragment: spirv::embedded("examples/color.frag")?,
         colors: &[FORMAT],
         ..Default::default()
     };
-    let pipeline = state.build(&layout, "triangle")?;
+    // SAFETY: the shaders agree with each other, with the inputs and with the layout.
+    let pipeline = unsafe { desc.build(&layout, "triangle") }?;
 
     let background = vk::ClearColorValue { float32: [0.01, 0.01, 0.02, 1.0] };
     let attachments = [vk::RenderingAttachmentInfo::default()
@@ -48,21 +50,23 @@ fn main() -> Result<()> {
 
     // These calls only write commands down. The GPU runs them when `run` submits the buffer.
     commands::run(&device, |cmd| {
-        // A new image has no layout yet. A barrier gives it the one for drawing.
-        barrier::image(&device, cmd, &target, Access::NOTHING, Access::COLOR_ATTACHMENT);
-        // SAFETY: `cmd` is recording, and `run` waits until the GPU is done with all of this.
+        let (device, raw) = (&device.raw, cmd.raw());
+        // SAFETY: the pipeline fits the pass, and `run` waits until the GPU is done with all of this.
         unsafe {
-            device.raw.cmd_begin_rendering(cmd, &pass);
-            device.raw.cmd_bind_pipeline(cmd, vk::PipelineBindPoint::GRAPHICS, pipeline.raw());
-            device.raw.cmd_set_viewport(cmd, 0, &[viewport]);
-            device.raw.cmd_set_scissor(cmd, 0, &[SIZE.into()]);
-            device.raw.cmd_set_front_face(cmd, vk::FrontFace::COUNTER_CLOCKWISE);
-            device.raw.cmd_draw(cmd, 3, 1, 0, 0);
-            device.raw.cmd_end_rendering(cmd);
+            // A new image has no layout yet. A barrier gives it the one for drawing.
+            barrier::images(cmd, &[target.transition(Access::NOTHING, Access::COLOR_ATTACHMENT)]);
+            device.cmd_begin_rendering(raw, &pass);
+            device.cmd_bind_pipeline(raw, vk::PipelineBindPoint::GRAPHICS, pipeline.raw());
+            device.cmd_set_viewport(raw, 0, &[viewport]);
+            device.cmd_set_scissor(raw, 0, &[SIZE.into()]);
+            device.cmd_set_front_face(raw, vk::FrontFace::COUNTER_CLOCKWISE);
+            device.cmd_draw(raw, 3, 1, 0, 0);
+            device.cmd_end_rendering(raw);
         }
     })?;
 
-    target.download(Access::COLOR_ATTACHMENT)?.save("triangle.png")?;
+    // SAFETY: the pass left the image as an attachment, and it was made to be copied.
+    unsafe { target.download(Access::COLOR_ATTACHMENT) }?.save("triangle.png")?;
     println!("wrote triangle.png");
     ensure!(log.count() == 0, "the validation layer found mistakes");
     Ok(())

@@ -6,27 +6,25 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use ash::vk;
-use shadelab::gpu::pipeline::{self, Graphics};
+use shadelab::gpu::pipeline::{GraphicsPipelineDesc, PipelineLayout};
 use shadelab::gpu::surface::Surface;
 use shadelab::gpu::swapchain::Swapchain;
 use shadelab::gpu::validation::ValidationLog;
-use shadelab::gpu::{Access, Device, Frames, Owned, barrier, rendering};
+use shadelab::gpu::{Access, Device, Frames, Pipeline, barrier, rendering};
 use shadelab::render::spirv;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 
-struct Painter {
-    // Fields drop in order, and dropping `Frames` waits for the GPU, so it comes first.
+struct Renderer {
     frames: Frames,
     swapchain: Swapchain,
-    pipeline: Owned<vk::Pipeline>,
-    _layout: Owned<vk::PipelineLayout>,
+    pipeline: Arc<Pipeline>,
     window: Arc<Window>,
 }
 
-impl Painter {
+impl Renderer {
     fn new(event_loop: &ActiveEventLoop, log: &ValidationLog) -> Result<Self> {
         let attributes = Window::default_attributes().with_title("shadelab: a window");
         let window = Arc::new(event_loop.create_window(attributes)?);
@@ -35,55 +33,58 @@ impl Painter {
         let device = Device::open(&surface.instance, Some(&surface), None)?;
         let swapchain = Swapchain::new(&device, surface)?;
 
-        let layout = pipeline::layout(&device, "triangle", &[], 0)?;
-        let state = Graphics {
+        let layout = PipelineLayout::new(&device, "triangle", &[], 0)?;
+        let desc = GraphicsPipelineDesc {
             vertex: spirv::embedded("examples/triangle.vert")?,
             fragment: spirv::embedded("examples/color.frag")?,
             colors: &[swapchain.format()?],
             ..Default::default()
         };
-        let pipeline = state.build(&layout, "triangle")?;
-        Ok(Self { frames: Frames::new(&device)?, swapchain, pipeline, _layout: layout, window })
+        // SAFETY: the shaders agree with each other, with the inputs and with the layout.
+        let pipeline = unsafe { desc.build(&layout, "triangle") }?;
+        Ok(Self { frames: Frames::new(&device)?, swapchain, pipeline, window })
     }
 
     fn draw(&mut self) -> Result<()> {
         self.window.request_redraw();
         // Waits for the frame before last, and not for the last, which the GPU may still be drawing.
-        let frame = self.frames.begin()?;
+        let cmd = self.frames.begin()?;
         let (width, height) = self.window.inner_size().into();
-        let Some(acquired) = self.swapchain.acquire(frame, vk::Extent2D { width, height }, true)?
-        else {
+        let Some(image) = self.swapchain.acquire(vk::Extent2D { width, height }, true)? else {
             return Ok(());
         };
 
-        let (device, cmd, image) = (self.pipeline.device(), frame.cmd, &acquired.image);
-        barrier::image(device, cmd, image, Access::ACQUIRED, Access::COLOR_ATTACHMENT);
-        // `rendering::pass` is the begin, viewport, scissor and end that step 1 spelled out.
-        let color = rendering::cleared(image, [0.01, 0.01, 0.02, 1.0]);
-        rendering::pass(device, cmd, image.extent, &[color], None, || {
-            pipeline::bind(&self.pipeline, cmd);
-            // SAFETY: `cmd` is in a pass, with a pipeline bound.
-            unsafe { device.raw.cmd_draw(cmd, 3, 1, 0, 0) };
-        });
-        barrier::image(device, cmd, image, Access::COLOR_ATTACHMENT, Access::PRESENT);
+        // The GPU runs this frame after we have returned, so `cmd` shares ownership of what it uses.
+        cmd.keep(&self.pipeline);
+        let color = rendering::cleared(&image, [0.01, 0.01, 0.02, 1.0]);
+        let (device, raw) = (&cmd.device().raw, cmd.raw());
+        // SAFETY: the pipeline fits the image, and the barriers take that from acquired to presentable.
+        unsafe {
+            barrier::images(cmd, &[image.transition(Access::ACQUIRED, Access::COLOR_ATTACHMENT)]);
+            // This is the begin, viewport, scissor and front face that step 1 spelled out.
+            rendering::begin(cmd, image.extent, &[color], None);
+            device.cmd_bind_pipeline(raw, vk::PipelineBindPoint::GRAPHICS, self.pipeline.raw());
+            device.cmd_draw(raw, 3, 1, 0, 0);
+            device.cmd_end_rendering(raw);
+            barrier::images(cmd, &[image.transition(Access::COLOR_ATTACHMENT, Access::PRESENT)]);
 
-        // The GPU waits for the image before it draws, and the screen waits for the drawing.
-        self.frames.submit(frame, Some(acquired.sync))?;
-        self.swapchain.present(acquired)
+            // The GPU waits for the image before it draws, and the screen waits for the drawing.
+            self.swapchain.submit_and_present(cmd)
+        }
     }
 }
 
 #[derive(Default)]
 struct App {
     log: ValidationLog,
-    painter: Option<Painter>,
+    renderer: Option<Renderer>,
     error: Option<anyhow::Error>,
 }
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        match Painter::new(event_loop, &self.log) {
-            Ok(painter) => self.painter = Some(painter),
+        match Renderer::new(event_loop, &self.log) {
+            Ok(renderer) => self.renderer = Some(renderer),
             Err(error) => {
                 self.error = Some(error);
                 event_loop.exit();
@@ -92,11 +93,11 @@ impl ApplicationHandler for App {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let (WindowEvent::RedrawRequested, Some(painter)) = (&event, &mut self.painter) {
-            self.error = painter.draw().err();
+        if let (WindowEvent::RedrawRequested, Some(renderer)) = (&event, &mut self.renderer) {
+            self.error = renderer.draw().err();
         }
         if event == WindowEvent::CloseRequested || self.error.is_some() {
-            self.painter = None;
+            self.renderer = None;
             event_loop.exit();
         }
     }

@@ -8,9 +8,10 @@ use ash::vk::{self, BufferUsageFlags, ImageUsageFlags};
 use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj, view};
 use glam::{Mat4, Vec3};
-use shadelab::gpu::image::{self, DEPTH_FORMAT};
-use shadelab::gpu::pipeline::{self, Graphics};
-use shadelab::gpu::{Access, Buffer, Device, Image, Owned, barrier, rendering};
+use shadelab::gpu::format::DEPTH_FORMAT;
+use shadelab::gpu::image::ImageDesc;
+use shadelab::gpu::pipeline::{self, GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout};
+use shadelab::gpu::{Access, Buffer, CommandBuffer, Device, Image, Pipeline, barrier, rendering};
 use shadelab::render::spirv;
 use shadelab::scene::Shape;
 
@@ -34,8 +35,7 @@ pub struct Sphere {
     /// The picture.
     pub color: Image,
     /// Per vertex and per pixel, with their names.
-    pub pipelines: [(&'static str, Owned<vk::Pipeline>); 2],
-    layout: Owned<vk::PipelineLayout>,
+    pub pipelines: [(&'static str, Arc<Pipeline>); 2],
     depth: Image,
     vertices: [Buffer; 2],
     indices: Buffer,
@@ -44,9 +44,9 @@ pub struct Sphere {
 
 impl Sphere {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let layout = pipeline::layout(device, "light", &[], size_of::<Constants>())?;
+        let layout = PipelineLayout::new(device, "light", &[], size_of::<Constants>())?;
         let build = |name: &'static str, vertex: &str, fragment: &str| -> Result<_> {
-            let state = Graphics {
+            let desc = GraphicsPipelineDesc {
                 vertex: spirv::embedded(vertex)?,
                 fragment: spirv::embedded(fragment)?,
                 inputs: &[0, 1].map(|location| {
@@ -57,7 +57,8 @@ impl Sphere {
                 depth: Some(DEPTH_FORMAT),
                 ..Default::default()
             };
-            Ok((name, state.build(&layout, name)?))
+            // SAFETY: the shaders agree with each other, with the inputs and with the layout.
+            Ok((name, unsafe { desc.build(&layout, name) }?))
         };
         let pipelines = [
             build("per-vertex", "examples/per_vertex.vert", "examples/color.frag")?,
@@ -69,7 +70,7 @@ impl Sphere {
             Buffer::upload(device, name, BufferUsageFlags::VERTEX_BUFFER, data)
         };
         let target = |name: &str, format, usage| {
-            Image::new(device, name, &image::describe(format, SIZE, usage))
+            Image::new(device, name, ImageDesc::new(format, SIZE, usage))
         };
         Ok(Self {
             color: target(
@@ -78,7 +79,6 @@ impl Sphere {
                 ImageUsageFlags::COLOR_ATTACHMENT | ImageUsageFlags::TRANSFER_SRC,
             )?,
             pipelines,
-            layout,
             depth: target("depth", DEPTH_FORMAT, ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?,
             vertices: [stream("positions", &mesh.positions)?, stream("normals", &mesh.normals)?],
             indices: Buffer::upload(
@@ -92,7 +92,10 @@ impl Sphere {
     }
 
     /// Records one whole pass with `pipeline`.
-    pub fn record(&self, cmd: vk::CommandBuffer, pipeline: &Owned<vk::Pipeline>) {
+    ///
+    /// # Safety
+    /// `pipeline` is one of the sphere's, `cmd` is its device's, and the sphere outlives `cmd`.
+    pub unsafe fn record(&self, cmd: &CommandBuffer, pipeline: &Pipeline) {
         let (eye, aspect) = (Vec3::new(0.0, 0.0, 3.0), SIZE.width as f32 / SIZE.height as f32);
         let constants = Constants {
             clip_from_world: proj::vulkan::perspective(45_f32.to_radians(), aspect, 1.0, 5.0)
@@ -104,7 +107,7 @@ impl Sphere {
         };
 
         // The images are used again and again, so each barrier names the use to wait for.
-        let (device, color, depth) = (pipeline.device(), &self.color, &self.depth);
+        let (color, depth) = (&self.color, &self.depth);
         let transitions = [
             color.transition(
                 Access::discard(&[Access::COLOR_ATTACHMENT, Access::COPY_SOURCE]),
@@ -113,24 +116,21 @@ impl Sphere {
             depth
                 .transition(Access::discard(&[Access::DEPTH_ATTACHMENT]), Access::DEPTH_ATTACHMENT),
         ];
-        barrier::images(device, cmd, &transitions);
         let colors = [rendering::cleared(color, [0.01, 0.01, 0.02, 1.0])];
-        rendering::pass(device, cmd, SIZE, &colors, Some(rendering::depth(depth)), || {
-            let (stages, bytes) = (pipeline::GRAPHICS_STAGES, bytemuck::bytes_of(&constants));
-            // SAFETY: `cmd` is in a pass, and the layout was made for these constants.
-            unsafe {
-                device.raw.cmd_bind_pipeline(cmd, vk::PipelineBindPoint::GRAPHICS, pipeline.raw());
-                // The bytes are copied into the command buffer: no buffer, descriptor or barrier.
-                device.raw.cmd_push_constants(cmd, self.layout.raw(), stages, 0, bytes);
-                device.raw.cmd_bind_vertex_buffers(
-                    cmd,
-                    0,
-                    &self.vertices.each_ref().map(Buffer::raw),
-                    &[0, 0],
-                );
-                device.raw.cmd_bind_index_buffer(cmd, self.indices.raw(), 0, vk::IndexType::UINT32);
-                device.raw.cmd_draw_indexed(cmd, self.index_count, 1, 0, 0, 0);
-            }
-        });
+        let (device, raw, layout) = (&cmd.device().raw, cmd.raw(), pipeline.layout().raw());
+        // SAFETY: the caller's promise, and every index is within the vertex buffers.
+        unsafe {
+            barrier::images(cmd, &transitions);
+            rendering::begin(cmd, SIZE, &colors, Some(rendering::depth(depth)));
+            device.cmd_bind_pipeline(raw, vk::PipelineBindPoint::GRAPHICS, pipeline.raw());
+            // The bytes are copied into the command buffer: no buffer, descriptor or barrier.
+            let constants = bytemuck::bytes_of(&constants);
+            device.cmd_push_constants(raw, layout, GRAPHICS_STAGES, 0, constants);
+            let vertices = self.vertices.each_ref().map(Buffer::raw);
+            device.cmd_bind_vertex_buffers(raw, 0, &vertices, &[0, 0]);
+            device.cmd_bind_index_buffer(raw, self.indices.raw(), 0, vk::IndexType::UINT32);
+            device.cmd_draw_indexed(raw, self.index_count, 1, 0, 0, 0);
+            device.cmd_end_rendering(raw);
+        }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ffi::CStr;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use ash::{khr, vk};
 
-use super::image::DEPTH_FORMAT;
+use super::format::DEPTH_FORMAT;
 use super::instance::{DRIVER_ADVICE, Instance, lists};
 use super::renderdoc;
 use super::surface::Surface;
@@ -40,6 +40,8 @@ pub struct Adapter {
 impl Adapter {
     /// Lists all devices. With a `surface`, one that cannot present to it has a `problem`.
     pub fn list(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
+        let foreign = surface.is_some_and(|surface| !std::ptr::eq(&*surface.instance, instance));
+        ensure!(!foreign, "the surface belongs to another instance");
         // SAFETY: a query with no preconditions.
         let handles = unsafe { instance.raw.enumerate_physical_devices() }
             .with_context(|| format!("no Vulkan device was found. {DRIVER_ADVICE}"))?;

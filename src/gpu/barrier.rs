@@ -4,8 +4,7 @@
 
 use ash::vk::{self, AccessFlags2 as Flags, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 
-use super::Device;
-use super::image::ImageRef;
+use super::CommandBuffer;
 
 /// One way to use a resource: when, how, and in which layout.
 #[derive(Clone, Copy, Debug)]
@@ -105,26 +104,25 @@ impl Access {
     }
 }
 
-/// Records moving all of one image from one use to the next.
-pub fn image(device: &Device, cmd: vk::CommandBuffer, image: &ImageRef, from: Access, to: Access) {
-    images(device, cmd, &[image.transition(from, to)]);
-}
-
-/// Records several image transitions as one barrier, so that the GPU drains once.
-pub fn images(device: &Device, cmd: vk::CommandBuffer, transitions: &[vk::ImageMemoryBarrier2]) {
+/// Records image transitions. Several make one barrier, so that the GPU drains once.
+///
+/// # Safety
+/// `cmd` is outside a pass. Each image is in its old layout when the barrier runs, and was made
+/// for the use that comes next.
+pub unsafe fn images(cmd: &CommandBuffer, transitions: &[vk::ImageMemoryBarrier2]) {
     let info = vk::DependencyInfo::default().image_memory_barriers(transitions);
-    // SAFETY: `cmd` is recording, outside a pass.
-    unsafe { device.raw.cmd_pipeline_barrier2(cmd, &info) };
+    // SAFETY: the caller's promise.
+    unsafe { cmd.device().raw.cmd_pipeline_barrier2(cmd.raw(), &info) };
 }
 
 /// Records a barrier over all memory. Buffers have no layout, so this serves for them.
-pub fn memory(device: &Device, cmd: vk::CommandBuffer, from: Access, to: Access) {
+pub fn memory(cmd: &CommandBuffer, from: Access, to: Access) {
     let barriers = [vk::MemoryBarrier2::default()
         .src_stage_mask(from.stage)
         .src_access_mask(from.flags)
         .dst_stage_mask(to.stage)
         .dst_access_mask(to.flags)];
     let info = vk::DependencyInfo::default().memory_barriers(&barriers);
-    // SAFETY: `cmd` is recording, outside a pass.
-    unsafe { device.raw.cmd_pipeline_barrier2(cmd, &info) };
+    // SAFETY: every `Access` is valid, and safe code is never inside a pass.
+    unsafe { cmd.device().raw.cmd_pipeline_barrier2(cmd.raw(), &info) };
 }

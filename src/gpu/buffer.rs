@@ -3,19 +3,20 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ash::vk;
 use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 
 use super::memory::Memory;
-use super::{Access, Device, Owned, barrier, commands};
+use super::{Access, CommandBuffer, Device, Owned, barrier, commands};
 
 /// A buffer and its memory.
 pub struct Buffer {
     raw: Owned<vk::Buffer>,
     memory: Memory,
     size: usize,
+    pub(super) usage: vk::BufferUsageFlags,
 }
 
 impl Buffer {
@@ -27,8 +28,11 @@ impl Buffer {
         usage: vk::BufferUsageFlags,
         location: MemoryLocation,
     ) -> Result<Self> {
+        // The nine lowest bits are Vulkan 1.0's uses. The others need features.
+        ensure!((1..1 << 9).contains(&usage.as_raw()), "the {name} cannot be used as {usage:?}");
+        ensure!(size > 0, "the {name} would be empty");
         let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
-        // SAFETY: `info` is complete.
+        // SAFETY: the size and the usage are checked.
         let raw = Owned::new(device, unsafe { device.raw.create_buffer(&info, None) }?, name);
         // SAFETY: the buffer is this device's.
         let requirements = unsafe { device.raw.get_buffer_memory_requirements(raw.raw()) };
@@ -36,7 +40,7 @@ impl Buffer {
         let piece = &memory.allocation;
         // SAFETY: the piece meets the buffer's requirements, and lives as long as it does.
         unsafe { device.raw.bind_buffer_memory(raw.raw(), piece.memory(), piece.offset()) }?;
-        Ok(Self { raw, memory, size })
+        Ok(Self { raw, memory, size, usage })
     }
 
     /// Makes a buffer that the CPU can write, holding `data`.
@@ -68,7 +72,9 @@ impl Buffer {
             let region =
                 vk::BufferCopy::default().dst_offset(bytes.start as u64).size(bytes.len() as u64);
             // SAFETY: the region lies within both buffers, and `stage` waits for the copy.
-            unsafe { device.raw.cmd_copy_buffer(cmd, staging.raw(), buffer.raw(), &[region]) };
+            unsafe {
+                device.raw.cmd_copy_buffer(cmd.raw(), staging.raw(), buffer.raw(), &[region])
+            };
         })?;
         Ok(buffer)
     }
@@ -78,22 +84,31 @@ impl Buffer {
         self.raw.raw()
     }
 
+    /// The device that made it.
+    pub fn device(&self) -> &Arc<Device> {
+        self.raw.device()
+    }
+
     /// Its size in bytes.
     pub fn size(&self) -> usize {
         self.size
     }
 
-    /// Writes at a byte `offset` that the GPU is not reading. Panics for a `GpuOnly` buffer.
+    /// Writes at a byte `offset`. While the GPU may use the buffer it is shared, so nobody can call
+    /// this. Panics if the CPU cannot reach its memory.
     pub fn write<T: Pod>(&mut self, offset: usize, data: &[T]) {
         self.bytes_mut()[offset..][..size_of_val(data)].copy_from_slice(bytemuck::cast_slice(data));
     }
 
     fn bytes_mut(&mut self) -> &mut [u8] {
-        self.memory.allocation.mapped_slice_mut().expect("the buffer is mapped")
+        &mut self.memory.allocation.mapped_slice_mut().expect("the buffer is mapped")[..self.size]
     }
 
-    /// The contents, once the GPU has finished writing. Panics for a `GpuOnly` buffer.
-    pub fn bytes(&self) -> &[u8] {
+    /// The contents. Panics if the CPU cannot reach its memory.
+    ///
+    /// # Safety
+    /// No command that writes it is pending while the result is in use.
+    pub unsafe fn bytes(&self) -> &[u8] {
         &self.memory.allocation.mapped_slice().expect("the buffer is mapped")[..self.size]
     }
 }
@@ -106,7 +121,7 @@ pub(super) fn stage(
     total: usize,
     unit: usize,
     fill: impl Fn(&mut [u8], Range<usize>),
-    copy: impl Fn(vk::CommandBuffer, &Buffer, Range<usize>),
+    copy: impl Fn(&CommandBuffer, &Buffer, Range<usize>),
 ) -> Result<()> {
     const STAGING_BYTES: usize = 4 << 20;
     let size = STAGING_BYTES.next_multiple_of(unit).min(total);
@@ -117,7 +132,7 @@ pub(super) fn stage(
         fill(&mut staging.bytes_mut()[..bytes.len()], bytes.clone());
         commands::run(device, |cmd| {
             copy(cmd, &staging, bytes);
-            barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::EVERYTHING);
+            barrier::memory(cmd, Access::COPY_DESTINATION, Access::EVERYTHING);
         })?;
     }
     Ok(())

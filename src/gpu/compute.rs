@@ -2,53 +2,61 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ash::vk;
 
-use super::descriptor::{Resource, SetLayout, Sets};
-use super::{Access, Device, Owned, barrier, commands, pipeline};
+use super::descriptor::{DescriptorSets, Resource, SetLayout};
+use super::pipeline::{self, PipelineLayout};
+use super::{Access, Device, Pipeline, barrier, commands};
 
 /// A compute shader with one descriptor set.
-pub struct Compute {
-    pipeline: Owned<vk::Pipeline>,
-    layout: Owned<vk::PipelineLayout>,
-    set_layout: SetLayout,
-}
+pub struct ComputePipeline(Arc<Pipeline>);
 
-impl Compute {
+impl ComputePipeline {
     /// Compiles `spirv`, whose binding `i` is of `types[i]`.
-    pub fn new(
+    ///
+    /// # Safety
+    /// `spirv` is a valid compute shader that uses no other bindings.
+    pub unsafe fn new(
         device: &Arc<Device>,
         name: &str,
         spirv: &[u8],
         types: &[vk::DescriptorType],
     ) -> Result<Self> {
         let stage = vk::ShaderStageFlags::COMPUTE;
-        let set_layout = SetLayout::new(device, name, stage, types)?;
-        let layout = pipeline::layout(device, name, &[&set_layout], 0)?;
-        let module = pipeline::module(device, name, spirv)?;
+        let layout =
+            PipelineLayout::new(device, name, &[&SetLayout::new(device, name, stage, types)?], 0)?;
+        // SAFETY: the caller's promise.
+        let module = unsafe { pipeline::module(device, name, spirv) }?;
         let info = vk::ComputePipelineCreateInfo::default()
             .stage(pipeline::stage(stage, &module))
             .layout(layout.raw());
         let cache = vk::PipelineCache::null();
-        // SAFETY: all that `info` points to outlives the call.
+        // SAFETY: the caller's promise, and all that `info` points to outlives the call.
         let made = unsafe { device.raw.create_compute_pipelines(cache, &[info], None) };
-        Ok(Self { pipeline: pipeline::own(device, made, name)?, layout, set_layout })
+        Pipeline::new(&layout, made, name).map(Self)
     }
 
     /// Runs so many work `groups` on `resources`, and waits until the CPU can read what they wrote.
-    pub fn run(&self, resources: Vec<Resource>, groups: u32) -> Result<()> {
-        let (device, point) = (self.pipeline.device(), vk::PipelineBindPoint::COMPUTE);
-        let set = Sets::new(&self.set_layout, "compute", &[resources])?;
-        let (layout, sets) = (self.layout.raw(), [set.raw(0)]);
+    ///
+    /// # Safety
+    /// The shader stays within the resources, nothing else uses those that it writes, and the
+    /// images are ready to be read.
+    pub unsafe fn run(&self, resources: Vec<Resource>, groups: u32) -> Result<()> {
+        let (layout, point) = (self.0.layout(), vk::PipelineBindPoint::COMPUTE);
+        let device = layout.device();
+        let most = device.adapter.properties.limits.max_compute_work_group_count[0];
+        ensure!(groups <= most, "{groups} work groups is past this device's limit of {most}");
+        let set = DescriptorSets::new(layout.set(0), "compute", vec![resources])?;
         commands::run(device, |cmd| {
+            let (device, raw) = (&device.raw, cmd.raw());
             // SAFETY: the set fits the layout, and `run` waits for the dispatch.
             unsafe {
-                device.raw.cmd_bind_pipeline(cmd, point, self.pipeline.raw());
-                device.raw.cmd_bind_descriptor_sets(cmd, point, layout, 0, &sets, &[]);
-                device.raw.cmd_dispatch(cmd, groups, 1, 1);
+                device.cmd_bind_pipeline(raw, point, self.0.raw());
+                device.cmd_bind_descriptor_sets(raw, point, layout.raw(), 0, &[set.raw(0)], &[]);
+                device.cmd_dispatch(raw, groups, 1, 1);
             }
-            barrier::memory(device, cmd, Access::EVERYTHING, Access::HOST_READ);
+            barrier::memory(cmd, Access::EVERYTHING, Access::HOST_READ);
         })
     }
 }

@@ -1,16 +1,18 @@
 //! The logical device: our own view of one GPU, with the features that we turned on and a queue.
 
 use std::ffi::CString;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use ash::{ext, khr, vk};
-use gpu_allocator::vulkan::Allocator;
+use gpu_allocator::AllocationSizes;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::adapter::{self, Adapter};
+use super::queue::Queue;
 use super::surface::Surface;
 use super::validation::ValidationLog;
-use super::{Instance, cpu_heap, memory, renderdoc};
+use super::{Instance, renderdoc};
 
 /// A logical device with one queue.
 pub struct Device {
@@ -22,11 +24,12 @@ pub struct Device {
     pub remarks: Vec<String>,
     /// Its parent.
     pub instance: Arc<Instance>,
-    /// Vulkan lets one thread at a time use a queue.
-    queue: Mutex<vk::Queue>,
+    pub(super) queue: Queue,
+    /// Whether it was opened for a window, and so can make swapchains.
+    pub(super) presents: bool,
     /// `None` only while the device is being made or destroyed.
     allocator: Mutex<Option<Allocator>>,
-    debug_utils: Option<ext::debug_utils::Device>,
+    pub(super) debug_utils: Option<ext::debug_utils::Device>,
 }
 
 impl Device {
@@ -43,29 +46,33 @@ impl Device {
     ) -> Result<Arc<Self>> {
         let adapters = Adapter::list(instance, surface)?;
         let adapter = adapter::choose(&adapters, wanted)?;
-        if adapter.is_cpu() {
-            cpu_heap::keep_freed_pages();
-        }
         let raw = create(&instance.raw, adapter, surface.is_some())?;
         // SAFETY: we asked for this queue above.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
         let mut device = Self {
             debug_utils: (instance.has_debug_utils)
                 .then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+            queue: Queue::new(&raw, queue),
+            presents: surface.is_some(),
             raw,
             adapter: adapter.clone(),
             remarks: adapter::remarks(&adapters, adapter),
             instance: instance.clone(),
-            queue: Mutex::new(queue),
             allocator: Mutex::new(None),
         };
-        device.allocator = Mutex::new(Some(memory::new_allocator(&device)?));
+        device.allocator = Mutex::new(Some(new_allocator(&device)?));
+        let mut timeline =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
+        // SAFETY: timeline semaphores are turned on.
+        device.queue.timeline = unsafe { device.raw.create_semaphore(&info, None) }?;
+        device.name(device.queue.timeline, "queue timeline");
         device.name(queue, "graphics queue");
         Ok(Arc::new(device))
     }
 
     /// Names an object, for validation messages and RenderDoc.
-    pub fn name(&self, handle: impl vk::Handle, name: &str) {
+    pub(super) fn name(&self, handle: impl vk::Handle, name: &str) {
         if let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) {
             let info =
                 vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
@@ -74,34 +81,9 @@ impl Device {
         }
     }
 
-    /// Records `work` under a heading, for validation messages and RenderDoc.
-    pub fn label<T>(&self, cmd: vk::CommandBuffer, name: &str, work: impl FnOnce() -> T) -> T {
-        let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) else {
-            return work();
-        };
-        let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
-        // SAFETY: `cmd` is recording.
-        unsafe { debug_utils.cmd_begin_debug_utils_label(cmd, &label) };
-        let result = work();
-        // SAFETY: the label began above.
-        unsafe { debug_utils.cmd_end_debug_utils_label(cmd) };
-        result
-    }
-
-    /// The queue, for this thread alone until the guard is dropped.
-    pub fn queue(&self) -> MutexGuard<'_, vk::Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(super) fn with_allocator<T>(&self, work: impl FnOnce(&mut Allocator) -> T) -> T {
         let mut allocator = self.allocator.lock().unwrap_or_else(PoisonError::into_inner);
         work(allocator.as_mut().expect("the allocator lives as long as the device"))
-    }
-
-    /// Waits for all submitted work. For resizing and teardown, never for a frame.
-    pub fn wait_idle(&self) {
-        // SAFETY: we hold the queue's lock. A lost device is idle too, so errors do not matter.
-        let _ = unsafe { self.raw.queue_wait_idle(*self.queue()) };
     }
 }
 
@@ -146,11 +128,29 @@ fn create(instance: &ash::Instance, adapter: &Adapter, presents: bool) -> Result
     device.with_context(|| format!("cannot open {}", adapter.name))
 }
 
+fn new_allocator(device: &Device) -> Result<Allocator> {
+    const MIB: u64 = 1 << 20;
+    Ok(Allocator::new(&AllocatorCreateDesc {
+        instance: device.instance.raw.clone(),
+        device: device.raw.clone(),
+        physical_device: device.adapter.raw,
+        debug_settings: Default::default(),
+        buffer_device_address: false,
+        // Small blocks first, since the demo needs only a few megabytes.
+        allocation_sizes: AllocationSizes::new(16 * MIB, 8 * MIB)
+            .with_max_device_memblock_size(256 * MIB)
+            .with_max_host_memblock_size(64 * MIB),
+    })?)
+}
+
 impl Drop for Device {
     fn drop(&mut self) {
         // The allocator frees its blocks through the device, so it goes first.
         self.allocator = Mutex::new(None);
-        // SAFETY: every child holds an `Arc` to us, so none is left.
-        unsafe { self.raw.destroy_device(None) };
+        // SAFETY: every child holds an `Arc` to us, so none is left, and no work is pending.
+        unsafe {
+            self.raw.destroy_semaphore(self.queue.timeline, None);
+            self.raw.destroy_device(None);
+        }
     }
 }

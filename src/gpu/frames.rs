@@ -1,97 +1,72 @@
 //! Frames in flight. The CPU records one frame while the GPU draws the one before, so all that
-//! the CPU writes or reads in a frame exists twice, once in each *slot*.
+//! the CPU writes in a frame exists more than once.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use anyhow::Result;
-use ash::vk;
 
-use super::Device;
-use super::commands::Commands;
-use super::sync::{PresentSync, Timeline};
+use super::{CommandBuffer, Device};
 
 /// How many frames may be unfinished at once. More would add only latency.
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
-/// The frame being recorded.
-#[derive(Clone, Copy, Debug)]
-pub struct Frame {
-    /// Its command buffer.
-    pub cmd: vk::CommandBuffer,
-    /// Which copy of each per-frame resource the GPU has finished with.
-    pub slot: usize,
-}
-
-struct Slot {
-    /// A frame may be sent in two halves, so that the first need not wait for the screen.
-    halves: [Commands; 2],
-    /// The number of its last submission.
-    submitted: u64,
-    kept: Vec<Box<dyn Any>>,
-}
-
-/// Paces frames with one timeline semaphore. Dropping it waits for those in flight.
+/// A command buffer for each frame in flight. They take turns.
 pub struct Frames {
-    timeline: Timeline,
-    slots: Vec<Slot>,
-    next_slot: usize,
-    /// Which of that slot's command buffers is being recorded.
-    half: usize,
-    retiring: Vec<Box<dyn Any>>,
+    buffers: Vec<CommandBuffer>,
+    current: usize,
 }
 
 impl Frames {
-    /// Makes the slots.
+    /// Makes the command buffers.
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let commands = || Commands::new(device, "frame commands");
-        let slot =
-            |_| Ok(Slot { halves: [commands()?, commands()?], submitted: 0, kept: Vec::new() });
-        let slots = (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?;
-        Ok(Self {
-            timeline: Timeline::new(device, "frame timeline")?,
-            slots,
-            next_slot: 0,
-            half: 0,
-            retiring: Vec::new(),
-        })
+        let buffer = |_| CommandBuffer::new(device, "frame commands");
+        Ok(Self { buffers: (0..FRAMES_IN_FLIGHT).map(buffer).collect::<Result<_>>()?, current: 0 })
     }
 
-    /// Waits for the frame that last used the next slot, and starts recording. A frame that is
-    /// never submitted does no harm.
-    pub fn begin(&mut self) -> Result<Frame> {
-        let slot = &mut self.slots[self.next_slot];
-        self.timeline.wait(slot.submitted)?;
-        self.half = 0;
-        Ok(Frame { cmd: slot.halves[0].begin()?, slot: self.next_slot })
+    /// Waits for the frame before last, and begins recording into its command buffer. A frame that
+    /// is never submitted does no harm, and does not use up a turn.
+    pub fn begin(&mut self) -> Result<&mut CommandBuffer> {
+        if !self.current().is_recording() {
+            self.current = (self.current + 1) % FRAMES_IN_FLIGHT;
+        }
+        self.current().reset()?;
+        Ok(self.current())
     }
 
-    /// Holds `resource` until every frame that may use it, the next one too, has finished.
-    pub fn keep(&mut self, resource: impl Any) {
-        self.retiring.push(Box::new(resource));
-    }
-
-    /// Submits what is recorded so far, which then need not wait for the swapchain's image, and
-    /// returns the rest of the frame. Once a frame at most.
-    pub fn submit_first_half(&mut self, frame: Frame) -> Result<Frame> {
-        let slot = &mut self.slots[frame.slot];
-        slot.submitted = self.timeline.submit(slot.halves[0].end()?, None)?;
-        self.half = 1;
-        Ok(Frame { cmd: slot.halves[1].begin()?, ..frame })
-    }
-
-    /// Submits the frame without waiting for it.
-    pub fn submit(&mut self, frame: Frame, present: Option<PresentSync>) -> Result<()> {
-        let slot = &mut self.slots[frame.slot];
-        slot.submitted = self.timeline.submit(slot.halves[self.half].end()?, present)?;
-        // `begin` waited for the frame that the slot's old resources were kept for.
-        slot.kept = std::mem::take(&mut self.retiring);
-        self.next_slot = (frame.slot + 1) % FRAMES_IN_FLIGHT;
-        Ok(())
+    /// The command buffer that was last begun.
+    pub fn current(&mut self) -> &mut CommandBuffer {
+        &mut self.buffers[self.current]
     }
 
     /// Waits for all submitted frames.
-    pub fn finish(&self) -> Result<()> {
-        self.timeline.wait(self.timeline.submitted())
+    pub fn finish(&mut self) -> Result<()> {
+        self.buffers.iter_mut().try_for_each(CommandBuffer::wait)
+    }
+}
+
+/// Copies of something that the CPU writes in each frame. A command buffer keeps the copy that it
+/// reads, so one that nobody shares is free, and there come to be as many as frames in flight.
+pub struct PerFrame<T>(Vec<Arc<T>>);
+
+impl<T> Default for PerFrame<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> PerFrame<T> {
+    /// A copy that no command buffer holds, from `make` if all are held. It becomes the latest.
+    pub fn writable(&mut self, make: impl FnOnce() -> Result<T>) -> Result<&mut T> {
+        let copy = match self.0.iter_mut().position(|copy| Arc::get_mut(copy).is_some()) {
+            Some(free) => self.0.remove(free),
+            None => Arc::new(make()?),
+        };
+        self.0.push(copy);
+        Ok(self.0.last_mut().and_then(Arc::get_mut).expect("nobody shares this copy"))
+    }
+
+    /// The copy that was last written, for a command buffer to keep. Panics if there is none.
+    pub fn latest(&self) -> &Arc<T> {
+        self.0.last().expect("a copy was written")
     }
 }

@@ -1,6 +1,6 @@
 //! The instance: our connection to the Vulkan loader, which finds the drivers and layers.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::CStr;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -24,19 +24,16 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// Opens the loader. `window_extensions` come from `ash_window`, and are empty without a
-    /// window. With a `log`, the validation layer runs, synchronization checks included.
-    pub fn new(
-        window_extensions: &[*const c_char],
-        log: Option<&ValidationLog>,
-    ) -> Result<Arc<Self>> {
+    /// Opens the loader. `window_extensions` are those that a surface needs, and are empty without
+    /// a window. With a `log`, the validation layer runs, synchronization checks included.
+    pub fn new(window_extensions: &[&CStr], log: Option<&ValidationLog>) -> Result<Arc<Self>> {
         // SAFETY: this runs the system loader's initializers, which we have to trust.
         let entry = unsafe { ash::Entry::load() }
             .with_context(|| format!("no Vulkan loader was found. {DRIVER_ADVICE}"))?;
         // SAFETY: a query with no preconditions.
         let available = unsafe { entry.enumerate_instance_extension_properties(None) }?;
 
-        let mut extensions = window_extensions.to_vec();
+        let mut extensions: Vec<_> = window_extensions.iter().map(|name| name.as_ptr()).collect();
         let has_debug_utils = lists(&available, ext::debug_utils::NAME);
         if has_debug_utils {
             extensions.push(ext::debug_utils::NAME.as_ptr());

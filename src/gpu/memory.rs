@@ -5,27 +5,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ash::vk;
-use gpu_allocator::vulkan::{
-    Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
-};
-use gpu_allocator::{AllocationSizes, MemoryLocation};
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::Device;
-
-pub(super) fn new_allocator(device: &Device) -> Result<Allocator> {
-    const MIB: u64 = 1 << 20;
-    Ok(Allocator::new(&AllocatorCreateDesc {
-        instance: device.instance.raw.clone(),
-        device: device.raw.clone(),
-        physical_device: device.adapter.raw,
-        debug_settings: Default::default(),
-        buffer_device_address: false,
-        // Small blocks first, since the demo needs only a few megabytes.
-        allocation_sizes: AllocationSizes::new(16 * MIB, 8 * MIB)
-            .with_max_device_memblock_size(256 * MIB)
-            .with_max_host_memblock_size(64 * MIB),
-    })?)
-}
 
 /// How many bytes of `device`'s memory are in use.
 pub fn bytes_in_use(device: &Device) -> u64 {

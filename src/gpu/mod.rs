@@ -1,21 +1,22 @@
 //! A thin layer over Vulkan, one file a concept. It knows nothing of lighting.
 //!
-//! Two rules hold throughout, and the `SAFETY` comments lean on them:
+//! Three rules hold throughout, and the `SAFETY` comments lean on them:
 //!
-//! 1. Every object shares ownership of its parent and destroys itself in `Drop`, so a parent is
-//!    always destroyed last and `?` cannot leak.
-//! 2. A function that takes a `vk::CommandBuffer` records into it. The caller keeps whatever was
-//!    recorded alive until the GPU is done: [`commands::run`] by waiting, [`Frames::keep`] by
-//!    holding on to it.
+//! 1. Every object shares ownership of what it depends on and destroys itself in `Drop`, so a
+//!    parent is always destroyed last and `?` cannot leak.
+//! 2. A [`CommandBuffer`] shares ownership of what is recorded into it, and waits for the GPU before
+//!    it lets go. So nothing in use is freed, and nothing in use can be had as `&mut`.
+//! 3. What we do not check, such as an image's layout, makes a function `unsafe`. Whoever records a
+//!    command that way also promises what [`CommandBuffer::raw`] lists.
 
 pub mod adapter;
 pub mod barrier;
 pub mod buffer;
 pub mod commands;
 pub mod compute;
-mod cpu_heap;
 pub mod descriptor;
 pub mod device;
+pub mod format;
 pub mod frames;
 pub mod image;
 pub mod instance;
@@ -23,16 +24,15 @@ pub mod memory;
 pub mod owned;
 pub mod pipeline;
 pub mod queries;
+mod queue;
 mod renderdoc;
 pub mod rendering;
 pub mod surface;
 pub mod swapchain;
-pub mod sync;
 pub mod texture;
-pub mod uniform;
 pub mod validation;
 
 pub use self::{
-    barrier::Access, buffer::Buffer, device::Device, frames::Frames, image::Image,
-    instance::Instance, owned::Owned,
+    barrier::Access, buffer::Buffer, commands::CommandBuffer, device::Device, frames::Frames,
+    image::Image, instance::Instance, owned::Owned, pipeline::Pipeline,
 };

@@ -67,7 +67,7 @@ impl<H: Destroy> Owned<H> {
 
 impl<H: Destroy> Drop for Owned<H> {
     fn drop(&mut self) {
-        // SAFETY: we are its one owner, and what is recorded is kept until the GPU is done.
+        // SAFETY: we are its one owner, so no command buffer keeps it.
         unsafe { self.raw.destroy(&self.device.raw) };
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use ash::vk;
+use anyhow::{Context, Result, ensure};
+use ash::vk::{self, DescriptorType as Type};
 
 use super::descriptor::SetLayout;
 use super::{Device, Owned};
@@ -13,42 +13,98 @@ pub const GRAPHICS_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw
     vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
 );
 
-/// Makes a pipeline layout: the descriptor sets and the push constant bytes that shaders expect.
-pub fn layout(
-    device: &Arc<Device>,
-    name: &str,
-    sets: &[&SetLayout],
-    push_bytes: usize,
-) -> Result<Owned<vk::PipelineLayout>> {
-    let sets: Vec<_> = sets.iter().map(|set| set.raw()).collect();
-    let push = [vk::PushConstantRange {
-        stage_flags: GRAPHICS_STAGES,
-        offset: 0,
-        size: push_bytes as u32,
-    }];
-    let info = vk::PipelineLayoutCreateInfo::default()
-        .set_layouts(&sets)
-        .push_constant_ranges(if push_bytes > 0 { &push } else { &[] });
-    // SAFETY: `info` is complete.
-    Ok(Owned::new(device, unsafe { device.raw.create_pipeline_layout(&info, None) }?, name))
+/// What a pipeline's shaders expect: descriptor sets, and bytes of push constants.
+pub struct PipelineLayout {
+    raw: Owned<vk::PipelineLayout>,
+    sets: Vec<Arc<SetLayout>>,
 }
 
-/// Records `value` as the push constants: a few bytes that travel in the command buffer itself.
-pub fn push<T: bytemuck::Pod>(
-    layout: &Owned<vk::PipelineLayout>,
-    cmd: vk::CommandBuffer,
-    value: &T,
-) {
-    let (device, bytes) = (&layout.device().raw, bytemuck::bytes_of(value));
-    // SAFETY: `cmd` is recording, and the layout was made for a `T`.
-    unsafe { device.cmd_push_constants(cmd, layout.raw(), GRAPHICS_STAGES, 0, bytes) };
+impl PipelineLayout {
+    /// Makes a layout whose `set = i` is `sets[i]`.
+    pub fn new(
+        device: &Arc<Device>,
+        name: &str,
+        sets: &[&Arc<SetLayout>],
+        push_bytes: usize,
+    ) -> Result<Arc<Self>> {
+        let limits = &device.adapter.properties.limits;
+        let count = |kind: Type| {
+            sets.iter().flat_map(|set| &set.types).filter(|&&other| other == kind).count() as u32
+        };
+        let most_textures = (limits.max_per_stage_descriptor_samplers)
+            .min(limits.max_per_stage_descriptor_sampled_images);
+        ensure!(
+            sets.iter().all(|set| Arc::ptr_eq(set.raw.device(), device))
+                && sets.len() <= limits.max_bound_descriptor_sets as usize
+                && count(Type::UNIFORM_BUFFER) <= limits.max_per_stage_descriptor_uniform_buffers
+                && count(Type::STORAGE_BUFFER) <= limits.max_per_stage_descriptor_storage_buffers
+                && count(Type::COMBINED_IMAGE_SAMPLER) <= most_textures
+                && push_bytes <= limits.max_push_constants_size as usize
+                && push_bytes.is_multiple_of(4),
+            "this device cannot have the {name} layout's sets and {push_bytes} bytes of push constants"
+        );
+        let handles: Vec<_> = sets.iter().map(|set| set.raw.raw()).collect();
+        let push = [vk::PushConstantRange {
+            stage_flags: GRAPHICS_STAGES,
+            offset: 0,
+            size: push_bytes as u32,
+        }];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&handles)
+            .push_constant_ranges(if push_bytes > 0 { &push } else { &[] });
+        // SAFETY: all is within the device's limits.
+        let raw = unsafe { device.raw.create_pipeline_layout(&info, None) }?;
+        let sets = sets.iter().copied().cloned().collect();
+        Ok(Arc::new(Self { raw: Owned::new(device, raw, name), sets }))
+    }
+
+    /// The handle.
+    pub fn raw(&self) -> vk::PipelineLayout {
+        self.raw.raw()
+    }
+
+    /// The device that made it.
+    pub fn device(&self) -> &Arc<Device> {
+        self.raw.device()
+    }
+
+    /// The layout of `set = number`.
+    pub fn set(&self, number: usize) -> &Arc<SetLayout> {
+        &self.sets[number]
+    }
 }
 
-/// Records binding a graphics pipeline.
-pub fn bind(pipeline: &Owned<vk::Pipeline>, cmd: vk::CommandBuffer) {
-    let device = &pipeline.device().raw;
-    // SAFETY: `cmd` is recording.
-    unsafe { device.cmd_bind_pipeline(cmd, vk::PipelineBindPoint::GRAPHICS, pipeline.raw()) };
+/// A pipeline, with its layout.
+pub struct Pipeline {
+    raw: Owned<vk::Pipeline>,
+    layout: Arc<PipelineLayout>,
+}
+
+impl Pipeline {
+    /// Takes over the one pipeline that a `vkCreate…Pipelines` call has `made`.
+    pub(super) fn new(
+        layout: &Arc<PipelineLayout>,
+        made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+        name: &str,
+    ) -> Result<Arc<Self>> {
+        let made = made
+            .map_err(|(_, error)| error)
+            .with_context(|| format!("cannot build the pipeline for {name}"))?;
+        Ok(Arc::new(Self {
+            raw: Owned::new(layout.device(), made[0], name),
+            layout: layout.clone(),
+        }))
+    }
+
+    /// The handle.
+    pub fn raw(&self) -> vk::Pipeline {
+        self.raw.raw()
+    }
+
+    /// Its layout.
+    pub fn layout(&self) -> &PipelineLayout {
+        &self.layout
+    }
 }
 
 /// Describes a vertex input with a tightly packed buffer of its own, bound at its `location`.
@@ -73,8 +129,8 @@ pub struct VertexInput {
 
 /// What differs between our graphics pipelines. All draw triangle lists, and all leave the
 /// viewport, the scissor and the front face to be set while recording.
-#[derive(Clone, Copy, Default)]
-pub struct Graphics<'a> {
+#[derive(Clone, Copy)]
+pub struct GraphicsPipelineDesc<'a> {
     /// The vertex shader's SPIR-V.
     pub vertex: &'a [u8],
     /// The fragment shader's SPIR-V.
@@ -91,23 +147,46 @@ pub struct Graphics<'a> {
     pub depth_bias: f32,
     /// The colour attachments' formats.
     pub colors: &'a [vk::Format],
-    /// The depth attachment's format. With one, depth is tested and written.
+    /// The depth attachment's format. Without one there is no depth test.
     pub depth: Option<vk::Format>,
-    /// Instead, draws only where something nearer already is, and writes no depth.
-    pub only_behind: bool,
-    /// Samples a pixel, if more than one.
-    pub multisample: Option<vk::SampleCountFlags>,
+    /// How a fragment's depth must compare with the stored one, for it to be drawn.
+    pub depth_compare: vk::CompareOp,
+    /// Whether a fragment that is drawn stores its depth.
+    pub depth_write: bool,
+    /// Samples a pixel.
+    pub samples: vk::SampleCountFlags,
     /// Whether to blend premultiplied colour over what is there, instead of replacing it.
     pub blend: bool,
 }
 
-impl Graphics<'_> {
+impl Default for GraphicsPipelineDesc<'_> {
+    /// Filled, opaque and unculled triangles. Given a depth format, the nearest surface wins.
+    fn default() -> Self {
+        Self {
+            vertex: &[],
+            fragment: &[],
+            constants: &[],
+            inputs: &[],
+            cull: vk::CullModeFlags::NONE,
+            polygon_mode: vk::PolygonMode::FILL,
+            depth_bias: 0.0,
+            colors: &[],
+            depth: None,
+            depth_compare: vk::CompareOp::LESS,
+            depth_write: true,
+            samples: vk::SampleCountFlags::TYPE_1,
+            blend: false,
+        }
+    }
+}
+
+impl GraphicsPipelineDesc<'_> {
     /// Compiles the pipeline. This can take longer than a frame, so do it once and keep it.
-    pub fn build(
-        &self,
-        layout: &Owned<vk::PipelineLayout>,
-        name: &str,
-    ) -> Result<Owned<vk::Pipeline>> {
+    ///
+    /// # Safety
+    /// The shaders are valid SPIR-V for their stages, and agree with each other, with the inputs
+    /// and with `layout`. The device supports the formats and the rest of the state.
+    pub unsafe fn build(&self, layout: &Arc<PipelineLayout>, name: &str) -> Result<Arc<Pipeline>> {
         let device = layout.device();
         // The shaders, with their specialization constants filled in.
         let entry =
@@ -116,8 +195,9 @@ impl Graphics<'_> {
         let constants = vk::SpecializationInfo::default()
             .map_entries(&entries)
             .data(bytemuck::cast_slice(self.constants));
+        // SAFETY: the caller's promise.
         let (vertex, fragment) =
-            (module(device, name, self.vertex)?, module(device, name, self.fragment)?);
+            unsafe { (module(device, name, self.vertex)?, module(device, name, self.fragment)?) };
         let stages = [
             stage(vk::ShaderStageFlags::VERTEX, &vertex).specialization_info(&constants),
             stage(vk::ShaderStageFlags::FRAGMENT, &fragment).specialization_info(&constants),
@@ -152,18 +232,14 @@ impl Graphics<'_> {
             .depth_bias_constant_factor(self.depth_bias)
             .depth_bias_slope_factor(self.depth_bias)
             .line_width(1.0);
-        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(self.multisample.unwrap_or(vk::SampleCountFlags::TYPE_1));
+        let multisample =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(self.samples);
 
         // From fragments to the attachments.
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(self.depth.is_some())
-            .depth_write_enable(self.depth.is_some() && !self.only_behind)
-            .depth_compare_op(if self.only_behind {
-                vk::CompareOp::GREATER
-            } else {
-                vk::CompareOp::LESS
-            });
+            .depth_write_enable(self.depth.is_some() && self.depth_write)
+            .depth_compare_op(self.depth_compare);
         let attachment = vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA)
             .blend_enable(self.blend)
@@ -197,23 +273,12 @@ impl Graphics<'_> {
             .dynamic_state(&dynamic)
             .layout(layout.raw())
             .push_next(&mut formats);
-        // SAFETY: all that `info` points to outlives the call.
+        // SAFETY: the caller's promise, and all that `info` points to outlives the call.
         let made = unsafe {
             device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
         };
-        own(device, made, name)
+        Pipeline::new(layout, made, name)
     }
-}
-
-pub(super) fn own(
-    device: &Arc<Device>,
-    made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
-    name: &str,
-) -> Result<Owned<vk::Pipeline>> {
-    let made = made
-        .map_err(|(_, error)| error)
-        .with_context(|| format!("cannot build the pipeline for {name}"))?;
-    Ok(Owned::new(device, made[0], name))
 }
 
 pub(super) fn stage(
@@ -223,7 +288,9 @@ pub(super) fn stage(
     vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw()).name(c"main")
 }
 
-pub(super) fn module(
+/// # Safety
+/// `spirv` is valid.
+pub(super) unsafe fn module(
     device: &Arc<Device>,
     name: &str,
     spirv: &[u8],
@@ -231,6 +298,6 @@ pub(super) fn module(
     // Vulkan wants aligned 32-bit words, which embedded bytes need not be.
     let words = ash::util::read_spv(&mut std::io::Cursor::new(spirv))?;
     let info = vk::ShaderModuleCreateInfo::default().code(&words);
-    // SAFETY: the SPIR-V comes from shaderc.
+    // SAFETY: the caller's promise.
     Ok(Owned::new(device, unsafe { device.raw.create_shader_module(&info, None) }?, name))
 }

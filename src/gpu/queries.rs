@@ -3,32 +3,36 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use ash::vk;
+use ash::vk::{self, PipelineStageFlags2 as Stage};
 use gpu_allocator::MemoryLocation;
 
-use super::{Access, Buffer, Device, Owned, barrier};
+use super::commands::{self, Progress, State};
+use super::{Access, Buffer, CommandBuffer, Device, Owned, barrier};
 
-/// Makes a pool of queries, of a type that the device has.
-pub fn pool(
+/// Makes a pool of queries.
+///
+/// # Safety
+/// `info` is valid, and names a type of query that the device has turned on.
+pub unsafe fn pool(
     device: &Arc<Device>,
     name: &str,
     info: &vk::QueryPoolCreateInfo,
 ) -> Result<Owned<vk::QueryPool>> {
-    // SAFETY: `info` outlives the call.
+    // SAFETY: the caller's promise.
     Ok(Owned::new(device, unsafe { device.raw.create_query_pool(info, None) }?, name))
 }
 
-/// What one span of commands gives: two timestamps, or two counts.
+/// Two timestamps, or two counts.
 type Pair = [u64; 2];
 
-/// A pool with room for several spans, and the way that their results come back.
+/// The one or two queries of a pool that give a [`Pair`], and the way that it comes back.
 struct Queries {
-    pool: Owned<vk::QueryPool>,
-    /// How many queries make up one span's pair.
-    per_span: u32,
+    pool: Arc<Owned<vk::QueryPool>>,
+    first: u32,
+    count: u32,
     /// The GPU copies the results here, since some drivers stall the whole device in
     /// `vkGetQueryPoolResults`. Metal may copy a stamp before it is taken, so MoltenVK has none.
-    copies: Option<Buffer>,
+    copy: Option<Buffer>,
 }
 
 impl Queries {
@@ -36,71 +40,56 @@ impl Queries {
         vk::QueryResultFlags::TYPE_64.as_raw() | vk::QueryResultFlags::WAIT.as_raw(),
     );
 
-    /// `info` describes the queries of one span.
-    fn new(
-        device: &Arc<Device>,
-        name: &str,
-        info: vk::QueryPoolCreateInfo,
-        spans: usize,
-    ) -> Result<Self> {
-        let (size, usage) = (spans * size_of::<Pair>(), vk::BufferUsageFlags::TRANSFER_DST);
-        let copies = || Buffer::new(device, name, size, usage, MemoryLocation::GpuToCpu);
-        Ok(Self {
-            pool: pool(device, name, &info.query_count(info.query_count * spans as u32))?,
-            per_span: info.query_count,
-            copies: (!device.adapter.portability_subset).then(copies).transpose()?,
-        })
+    fn new(pool: &Arc<Owned<vk::QueryPool>>, first: u32, count: u32) -> Result<Self> {
+        let (device, usage) = (pool.device(), vk::BufferUsageFlags::TRANSFER_DST);
+        let copy = || {
+            Buffer::new(device, "query results", size_of::<Pair>(), usage, MemoryLocation::GpuToCpu)
+        };
+        let copy = (!device.adapter.portability_subset).then(copy).transpose()?;
+        Ok(Self { pool: pool.clone(), first, count, copy })
     }
 
-    /// Records resetting the span's queries, and then `work`, which is given the first of them
-    /// and must write them all.
-    fn record(&self, cmd: vk::CommandBuffer, span: usize, work: impl FnOnce(u32)) {
-        let (device, pool) = (self.pool.device(), self.pool.raw());
-        let (first, count) = (span as u32 * self.per_span, self.per_span);
-        // SAFETY: `cmd` is recording, outside a pass.
-        unsafe { device.raw.cmd_reset_query_pool(cmd, pool, first, count) };
-        work(first);
-        if let Some(copies) = self.copies.as_ref().map(Buffer::raw) {
-            let size = size_of::<Pair>() as u64;
-            let (offset, stride) = (span as u64 * size, size / u64::from(count));
-            // SAFETY: the buffer has room for every span's pair.
-            unsafe {
-                device.raw.cmd_copy_query_pool_results(
-                    cmd,
-                    pool,
-                    first,
-                    count,
-                    copies,
-                    offset,
-                    stride,
-                    Self::FLAGS,
-                )
-            };
-            barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::HOST_READ);
-        }
+    /// Records making the results ready for [`Self::read`].
+    ///
+    /// # Safety
+    /// `cmd` is outside a pass, and has written all the queries.
+    unsafe fn copy_results(&self, cmd: &CommandBuffer) {
+        let Self { pool, first, count, copy: Some(copy) } = self else { return };
+        let (device, stride) = (&pool.device().raw, size_of::<Pair>() as u64 / u64::from(*count));
+        let (raw, pool, copy) = (cmd.raw(), pool.raw(), copy.raw());
+        // SAFETY: the buffer has room for the pair.
+        unsafe {
+            device.cmd_copy_query_pool_results(
+                raw,
+                pool,
+                *first,
+                *count,
+                copy,
+                0,
+                stride,
+                Self::FLAGS,
+            )
+        };
+        barrier::memory(cmd, Access::COPY_DESTINATION, Access::HOST_READ);
     }
 
-    /// The results of a span whose submission has finished.
-    fn read(&self, span: usize) -> Result<Pair> {
-        if let Some(copies) = &self.copies {
-            let bytes = &copies.bytes()[span * size_of::<Pair>()..][..size_of::<Pair>()];
-            return Ok(bytemuck::pod_read_unaligned(bytes));
+    /// # Safety
+    /// The commands that write the queries have finished, and are not pending again.
+    unsafe fn read(&self) -> Result<Pair> {
+        if let Some(copy) = &self.copy {
+            // SAFETY: the caller's promise.
+            return Ok(bytemuck::pod_read_unaligned(unsafe { copy.bytes() }));
         }
         let (device, pool) = (&self.pool.device().raw, self.pool.raw());
-        let (first, mut pair) = (span as u32 * self.per_span, Pair::default());
+        let mut pairs = [Pair::default()];
         // SAFETY: the queries are written. ash reads one query for each item of the slice.
         unsafe {
-            match self.per_span {
-                1 => device.get_query_pool_results(
-                    pool,
-                    first,
-                    std::slice::from_mut(&mut pair),
-                    Self::FLAGS,
-                ),
-                _ => device.get_query_pool_results(pool, first, &mut pair, Self::FLAGS),
+            match self.count {
+                1 => device.get_query_pool_results(pool, self.first, &mut pairs, Self::FLAGS),
+                _ => device.get_query_pool_results(pool, self.first, &mut pairs[0], Self::FLAGS),
             }
         }?;
-        Ok(pair)
+        Ok(pairs[0])
     }
 }
 
@@ -142,44 +131,80 @@ impl Clock {
     }
 }
 
-/// Times numbered spans of commands, each with a pair of timestamps. They share a pool, since
-/// Metal allows only 32 pools of timestamps.
-pub struct Stopwatch {
-    queries: Queries,
+/// Times the commands between its [`begin`](Self::begin) and [`end`](Self::end), with a pair of
+/// timestamps. It serves one recording at a time.
+pub struct GpuTimer {
+    queries: Arc<Queries>,
     clock: Clock,
+    /// The recording in which it last began.
+    recording: Arc<Progress>,
+    running: bool,
 }
 
-impl Stopwatch {
-    /// Makes a stopwatch for so many `spans`, or says that the device has no clock.
-    pub fn new(device: &Arc<Device>, name: &str, spans: usize) -> Result<Self> {
+impl GpuTimer {
+    /// Makes `count` timers, or says that the device has no clock. They share a query pool, since
+    /// Metal allows only 32 pools of timestamps.
+    pub fn several(device: &Arc<Device>, name: &str, count: usize) -> Result<Vec<Self>> {
         let clock = Clock::of(device)?;
-        let info =
-            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
-        Ok(Self { queries: Queries::new(device, name, info, spans)?, clock })
-    }
-
-    /// Records `work`, which is whole passes, between the two stamps of `span`.
-    pub fn time(&self, cmd: vk::CommandBuffer, span: usize, work: impl FnOnce()) {
-        let (device, pool) = (self.queries.pool.device(), self.queries.pool.raw());
-        let stamp = |query: u32| {
-            let after = vk::PipelineStageFlags2::ALL_COMMANDS;
-            // SAFETY: `cmd` is recording, and the query was just reset.
-            unsafe { device.raw.cmd_write_timestamp2(cmd, after, pool, query) };
+        let stamps = u32::try_from(count.max(1).saturating_mul(2))?;
+        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP);
+        // SAFETY: the device has timestamps, and the pool is not empty.
+        let pool = Arc::new(unsafe { pool(device, name, &info.query_count(stamps)) }?);
+        let timer = |index: usize| {
+            let queries = Arc::new(Queries::new(&pool, 2 * index as u32, 2)?);
+            Ok(Self { queries, clock, recording: Arc::default(), running: false })
         };
-        self.queries.record(cmd, span, |first| {
-            let (start, end) = (first, first + 1);
-            stamp(start);
-            // A stamp waits for earlier commands but does not hold back later ones. Without this
-            // barrier the vertex work can run before the first stamp, and go uncounted.
-            barrier::memory(device, cmd, Access::EVERYTHING, Access::EVERYTHING);
-            work();
-            stamp(end);
-        });
+        (0..count).map(timer).collect()
     }
 
-    /// The time of `span`, once its submission has finished. `None` if the stamps make no sense.
-    pub fn elapsed_ms(&self, span: usize) -> Option<f64> {
-        let [start, end] = self.queries.read(span).ok()?;
+    /// Whether it can begin: the command buffer that it was last in has been reset or dropped.
+    pub fn is_free(&self) -> bool {
+        Arc::strong_count(&self.queries) == 1
+    }
+
+    /// Records the first stamp. Panics unless the timer is free.
+    pub fn begin(&mut self, cmd: &CommandBuffer) {
+        assert!(self.is_free(), "a command buffer still holds the timer");
+        let Queries { pool, first, .. } = &*self.queries;
+        let (device, raw) = (pool.device(), cmd.raw());
+        cmd.assert_device(device);
+        cmd.keep(&self.queries);
+        (self.recording, self.running) = (cmd.progress.clone(), true);
+        // SAFETY: safe code is never inside a pass, and no other commands use these queries.
+        unsafe {
+            device.raw.cmd_reset_query_pool(raw, pool.raw(), *first, 2);
+            device.raw.cmd_write_timestamp2(raw, Stage::ALL_COMMANDS, pool.raw(), *first);
+        }
+        // A stamp waits for earlier commands but does not hold back later ones. Without this
+        // barrier the vertex work can run before the first stamp, and go uncounted.
+        barrier::memory(cmd, Access::EVERYTHING, Access::EVERYTHING);
+        // Before macOS 15, MoltenVK orders nothing by that barrier, so submissions could overlap.
+        cmd.runs_alone.set(device.adapter.portability_subset);
+    }
+
+    /// Records the second stamp. Panics unless the timer is running in `cmd`.
+    pub fn end(&mut self, cmd: &CommandBuffer) {
+        let began_here = Arc::ptr_eq(&self.recording, &cmd.progress);
+        assert!(self.running && began_here, "the timer is not running in this command buffer");
+        let Queries { pool, first, .. } = &*self.queries;
+        // SAFETY: `begin` reset this query, wrote the other, and had `cmd` keep them.
+        unsafe {
+            let device = &pool.device().raw;
+            device.cmd_write_timestamp2(cmd.raw(), Stage::ALL_COMMANDS, pool.raw(), first + 1);
+            self.queries.copy_results(cmd);
+        }
+        self.running = false;
+    }
+
+    /// The time, once its command buffer has been waited for. `None` until then, and if the stamps
+    /// make no sense.
+    pub fn elapsed_ms(&self) -> Option<f64> {
+        let state = self.recording.lock();
+        if self.running || *state != State::Finished {
+            return None;
+        }
+        // SAFETY: the recording has finished, and cannot be submitted again while we hold its lock.
+        let [start, end] = unsafe { self.queries.read() }.ok()?;
         self.clock.elapsed_ms(start, end)
     }
 }
@@ -193,40 +218,35 @@ pub struct Invocations {
     pub fragment: u64,
 }
 
-/// Counts [`Invocations`] with one query of pipeline statistics.
-pub struct Counter(Queries);
-
-impl Counter {
-    /// Makes a counter, or `None` on a device without pipeline statistics.
-    pub fn new(device: &Arc<Device>) -> Result<Option<Self>> {
-        let statistics = vk::QueryPipelineStatisticFlags::VERTEX_SHADER_INVOCATIONS
-            | vk::QueryPipelineStatisticFlags::FRAGMENT_SHADER_INVOCATIONS;
-        let info = vk::QueryPoolCreateInfo::default()
-            .query_type(vk::QueryType::PIPELINE_STATISTICS)
-            .pipeline_statistics(statistics)
-            .query_count(1);
-        let supported = device.adapter.features.pipeline_statistics_query == vk::TRUE;
-        supported.then(|| Queries::new(device, "invocations", info, 1).map(Self)).transpose()
+/// Runs what `record` records, and counts it with a query of pipeline statistics. `None` on a
+/// device that has none.
+pub fn count_invocations(
+    device: &Arc<Device>,
+    record: impl FnOnce(&CommandBuffer),
+) -> Result<Option<Invocations>> {
+    if device.adapter.features.pipeline_statistics_query == vk::FALSE {
+        return Ok(None);
     }
-
-    /// Records `work`, which is whole passes, and counts what it does.
-    pub fn count(&self, cmd: vk::CommandBuffer, work: impl FnOnce()) {
-        let (device, pool) = (self.0.pool.device(), self.0.pool.raw());
-        self.0.record(cmd, 0, |query| {
-            // SAFETY: `cmd` is recording, and the query was just reset.
-            unsafe { device.raw.cmd_begin_query(cmd, pool, query, vk::QueryControlFlags::empty()) };
-            work();
-            // SAFETY: the query began above.
-            unsafe { device.raw.cmd_end_query(cmd, pool, query) };
-        });
-    }
-
-    /// The counts, once their submission has finished.
-    pub fn invocations(&self) -> Result<Invocations> {
-        // Statistics arrive in the order of their flags' bits.
-        let [vertex, fragment] = self.0.read(0)?;
-        Ok(Invocations { vertex, fragment })
-    }
+    let statistics = vk::QueryPipelineStatisticFlags::VERTEX_SHADER_INVOCATIONS
+        | vk::QueryPipelineStatisticFlags::FRAGMENT_SHADER_INVOCATIONS;
+    let info = vk::QueryPoolCreateInfo::default()
+        .query_type(vk::QueryType::PIPELINE_STATISTICS)
+        .pipeline_statistics(statistics)
+        .query_count(1);
+    // SAFETY: the feature is on wherever the device has it.
+    let pool = Arc::new(unsafe { pool(device, "invocations", &info) }?);
+    let queries = Queries::new(&pool, 0, 1)?;
+    // SAFETY: the query is reset, begun and ended outside any pass, and `run` waits for it.
+    commands::run(device, |cmd| unsafe {
+        device.raw.cmd_reset_query_pool(cmd.raw(), pool.raw(), 0, 1);
+        device.raw.cmd_begin_query(cmd.raw(), pool.raw(), 0, vk::QueryControlFlags::empty());
+        record(cmd);
+        device.raw.cmd_end_query(cmd.raw(), pool.raw(), 0);
+        queries.copy_results(cmd);
+    })?;
+    // SAFETY: `run` has waited. The statistics arrive in the order of their flags' bits.
+    let [vertex, fragment] = unsafe { queries.read() }?;
+    Ok(Some(Invocations { vertex, fragment }))
 }
 
 #[cfg(test)]

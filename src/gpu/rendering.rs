@@ -3,7 +3,7 @@
 
 use ash::vk;
 
-use super::Device;
+use super::CommandBuffer;
 use super::image::ImageRef;
 
 /// A colour attachment that starts as it was, and is stored.
@@ -38,14 +38,16 @@ pub fn viewport(extent: vk::Extent2D) -> vk::Viewport {
     vk::Viewport::default().width(extent.width as f32).height(extent.height as f32).max_depth(1.0)
 }
 
-/// Records a pass over all of `extent`, with whatever `draw` records inside it.
-pub fn pass(
-    device: &Device,
-    cmd: vk::CommandBuffer,
+/// Begins a pass over all of `extent`, and sets the state that our pipelines leave dynamic.
+/// `cmd_end_rendering` ends it.
+///
+/// # Safety
+/// `cmd` is outside a pass. The attachments are at least this large, and in the layouts they name.
+pub unsafe fn begin(
+    cmd: &CommandBuffer,
     extent: vk::Extent2D,
     colors: &[vk::RenderingAttachmentInfo],
     depth: Option<vk::RenderingAttachmentInfo>,
-    draw: impl FnOnce(),
 ) {
     let mut info = vk::RenderingInfo::default()
         .render_area(extent.into())
@@ -54,20 +56,12 @@ pub fn pass(
     if let Some(depth) = &depth {
         info = info.depth_attachment(depth);
     }
-    // SAFETY: `cmd` is recording, and the caller has put the attachments in their layouts.
+    let (device, cmd) = (&cmd.device().raw, cmd.raw());
+    // SAFETY: the caller's promise.
     unsafe {
-        device.raw.cmd_begin_rendering(cmd, &info);
-        device.raw.cmd_set_viewport(cmd, 0, &[viewport(extent)]);
-        device.raw.cmd_set_scissor(cmd, 0, &[extent.into()]);
-        device.raw.cmd_set_front_face(cmd, vk::FrontFace::COUNTER_CLOCKWISE);
+        device.cmd_begin_rendering(cmd, &info);
+        device.cmd_set_viewport(cmd, 0, &[viewport(extent)]);
+        device.cmd_set_scissor(cmd, 0, &[extent.into()]);
+        device.cmd_set_front_face(cmd, vk::FrontFace::COUNTER_CLOCKWISE);
     }
-    draw();
-    // SAFETY: the pass began above.
-    unsafe { device.raw.cmd_end_rendering(cmd) };
-}
-
-/// Records the three vertices from which `shaders/fullscreen.vert` makes its triangle.
-pub fn draw_fullscreen(device: &Device, cmd: vk::CommandBuffer) {
-    // SAFETY: `cmd` is in a pass, with a pipeline that reads no vertex buffer.
-    unsafe { device.raw.cmd_draw(cmd, 3, 1, 0, 0) };
 }

@@ -1,5 +1,6 @@
 //! The surface: a window, as Vulkan sees it.
 
+use std::ffi::CStr;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -29,7 +30,9 @@ impl Surface {
     ) -> Result<Self> {
         let extensions =
             ash_window::enumerate_required_extensions(window.display_handle()?.as_raw())?;
-        let instance = Instance::new(extensions, log)?;
+        // SAFETY: ash-window's names are static C strings.
+        let extensions = extensions.iter().map(|&name| unsafe { CStr::from_ptr(name) });
+        let instance = Instance::new(&extensions.collect::<Vec<_>>(), log)?;
         let functions = khr::surface::Instance::new(&instance.entry, &instance.raw);
         let mut surface = Self { raw: vk::SurfaceKHR::null(), functions, window, instance };
         surface.create()?;

@@ -6,47 +6,38 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use ash::{khr, vk};
 
-use super::frames::{FRAMES_IN_FLIGHT, Frame};
-use super::image::{self, Channels, ImageRef};
+use super::format::Channels;
+use super::frames::FRAMES_IN_FLIGHT;
+use super::image::{self, ImageRef};
+use super::queue::at_stage;
 use super::surface::Surface;
-use super::sync::{self, PresentSync};
-use super::{Device, Owned};
-
-/// An image to draw this frame. It must be submitted with `sync`, then presented.
-#[derive(Clone, Copy, Debug)]
-pub struct Acquired {
-    /// The image, as [`super::Access::ACQUIRED`].
-    pub image: ImageRef,
-    /// The semaphores for its submission.
-    pub sync: PresentSync,
-    index: u32,
-}
+use super::{Access, CommandBuffer, Device, Owned};
 
 /// What the last acquire or present said of the swapchain, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Health {
+enum Status {
     Good,
     Stale,
     SurfaceLost,
 }
 
-impl Health {
+impl Status {
     /// Takes in the result of a call, whose `bool` means "suboptimal". A suboptimal call did
     /// its job and returns its value; an out-of-date one did not.
     fn observe<T>(&mut self, result: Result<(T, bool), vk::Result>) -> Result<Option<T>> {
-        let (value, health) = match result {
+        let (value, status) = match result {
             Ok((value, false)) => (Some(value), Self::Good),
             Ok((value, true)) => (Some(value), Self::Stale),
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => (None, Self::Stale),
             Err(vk::Result::ERROR_SURFACE_LOST_KHR) => (None, Self::SurfaceLost),
             Err(error) => return Err(error).context("cannot show the frame"),
         };
-        *self = health.max(*self);
+        *self = status.max(*self);
         Ok(value)
     }
 }
 
-struct Slide {
+struct SwapchainImage {
     image: ImageRef,
     _view: Owned<vk::ImageView>,
     /// One for each image, not each frame: only acquiring an image again proves that its last
@@ -58,14 +49,17 @@ struct Slide {
 pub struct Swapchain {
     raw: vk::SwapchainKHR,
     functions: khr::swapchain::Device,
-    slides: Vec<Slide>,
-    /// One for each frame in flight, since the image is not known until it is acquired.
-    acquired: Vec<Owned<vk::Semaphore>>,
+    images: Vec<SwapchainImage>,
+    /// One for each frame in flight, since the image is not known until it is acquired. Each
+    /// comes with the number of the submission that last waited on it, and the next to use is first.
+    acquired: Vec<(Owned<vk::Semaphore>, u64)>,
+    /// The image that is acquired and not yet presented.
+    held: Option<u32>,
     /// The formats that would do, best first. Once it has had one, pipelines depend on that one.
     formats: Vec<vk::Format>,
     /// The window size and vsync that it was built for.
     built_for: (vk::Extent2D, bool),
-    health: Health,
+    status: Status,
     surface: Surface,
     device: Arc<Device>,
 }
@@ -83,15 +77,22 @@ impl Swapchain {
         surface: Surface,
         formats: &[vk::Format],
     ) -> Result<Self> {
-        let semaphore = |_| sync::semaphore(device, "image acquired", vk::SemaphoreType::BINARY);
+        ensure!(
+            device.presents
+                && Arc::ptr_eq(&device.instance, &surface.instance)
+                && surface.is_supported(device.adapter.raw, device.adapter.queue_family),
+            "the device was not opened for this window"
+        );
+        let semaphore = |_| Ok((semaphore(device, "image acquired")?, 0));
         Ok(Self {
             raw: vk::SwapchainKHR::null(),
             functions: khr::swapchain::Device::new(&device.instance.raw, &device.raw),
-            slides: Vec::new(),
+            images: Vec::new(),
             acquired: (0..FRAMES_IN_FLIGHT).map(semaphore).collect::<Result<_>>()?,
+            held: None,
             formats: formats.to_vec(),
             built_for: Default::default(),
-            health: Health::Stale,
+            status: Status::Stale,
             surface,
             device: device.clone(),
         })
@@ -105,56 +106,68 @@ impl Swapchain {
             .image_format)
     }
 
-    /// Gets an image for `frame`, or `None` if this frame must be skipped.
-    pub fn acquire(
-        &mut self,
-        frame: Frame,
-        window: vk::Extent2D,
-        vsync: bool,
-    ) -> Result<Option<Acquired>> {
+    /// Gets an image to draw, as [`Access::ACQUIRED`], or `None` if this frame must be skipped.
+    /// Until that image is presented, it gets the same one again.
+    pub fn acquire(&mut self, window: vk::Extent2D, vsync: bool) -> Result<Option<ImageRef>> {
+        if let Some(index) = self.held {
+            return Ok(Some(self.images[index as usize].image));
+        }
         if window.width == 0 || window.height == 0 {
             return Ok(None);
         }
         // Wayland may never report a resize, so we compare sizes ourselves.
-        if self.health != Health::Good || self.built_for != (window, vsync) {
+        if self.status != Status::Good || self.built_for != (window, vsync) {
             if let Err(error) = self.rebuild(window, vsync) {
-                self.health.observe::<()>(Err(error.downcast()?))?;
+                self.status.observe::<()>(Err(error.downcast()?))?;
             }
-            if self.health != Health::Good {
+            if self.status != Status::Good {
                 return Ok(None);
             }
         }
-        let acquired = self.acquired[frame.slot].raw();
-        // SAFETY: the frame that last waited on this slot's semaphore has finished.
+        let (acquired, last_waiter) = &self.acquired[0];
+        self.device.queue.wait(*last_waiter)?;
+        // SAFETY: we hold no image, and the submission that last waited on the semaphore is over.
         let result = unsafe {
-            self.functions.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null())
+            self.functions.acquire_next_image(self.raw, u64::MAX, acquired.raw(), vk::Fence::null())
         };
-        Ok(self.health.observe(result)?.map(|index| {
-            let slide = &self.slides[index as usize];
-            Acquired {
-                image: slide.image,
-                sync: PresentSync { acquired, drawn: slide.drawn.raw() },
-                index,
-            }
-        }))
+        self.held = self.status.observe(result)?;
+        Ok(self.held.map(|index| self.images[index as usize].image))
     }
 
-    /// Queues a submitted image for the screen.
-    pub fn present(&mut self, acquired: Acquired) -> Result<()> {
-        let (waits, swapchains, indices) = ([acquired.sync.drawn], [self.raw], [acquired.index]);
+    /// Submits `cmd`, and queues the acquired image for the screen. The GPU waits for the image
+    /// before it draws and the screen waits for the drawing, so the CPU waits for neither.
+    ///
+    /// # Safety
+    /// `cmd` takes the image from [`Access::ACQUIRED`] to [`Access::PRESENT`]. No other commands use
+    /// the image, and these are not submitted again.
+    pub unsafe fn submit_and_present(&mut self, cmd: &mut CommandBuffer) -> Result<()> {
+        cmd.assert_device(&self.device);
+        let index = self.held.context("no image was acquired")?;
+        let ((acquired, last_waiter), drawn) =
+            (&mut self.acquired[0], self.images[index as usize].drawn.raw());
+        let wait = at_stage(acquired.raw(), Access::ACQUIRE_STAGES);
+        let signal = at_stage(drawn, vk::PipelineStageFlags2::ALL_COMMANDS);
+        // SAFETY: the acquire signals the one, and proves that the other's last present is over.
+        *last_waiter = unsafe { cmd.submit_between(&[wait], &[signal]) }?;
+        self.acquired.rotate_left(1);
+        self.held = None;
+
+        let (waits, swapchains, indices) = ([drawn], [self.raw], [index]);
         let info = vk::PresentInfoKHR::default()
             .wait_semaphores(&waits)
             .swapchains(&swapchains)
             .image_indices(&indices);
-        // SAFETY: we hold the queue's lock, and a submission signals `drawn`.
-        let result = unsafe { self.functions.queue_present(*self.device.queue(), &info) };
-        self.health.observe(result.map(|suboptimal| ((), suboptimal)))?;
+        let queue = &self.device.queue;
+        let _lock = queue.lock();
+        // SAFETY: we hold the queue's lock, and the submission signals `drawn`.
+        let result = unsafe { self.functions.queue_present(queue.raw, &info) };
+        self.status.observe(result.map(|suboptimal| ((), suboptimal)))?;
         Ok(())
     }
 
     fn rebuild(&mut self, window: vk::Extent2D, vsync: bool) -> Result<()> {
         self.destroy();
-        if self.health == Health::SurfaceLost {
+        if self.status == Status::SurfaceLost {
             self.surface.create()?;
             let adapter = &self.device.adapter;
             ensure!(
@@ -162,7 +175,7 @@ impl Swapchain {
                 "the device can no longer present to the window"
             );
         }
-        self.health = Health::Stale;
+        self.status = Status::Stale;
         let info = self.surface.plan(self.device.adapter.raw, window, &self.formats, vsync)?;
         let (format, extent) = (info.image_format, info.image_extent);
         self.formats = vec![format];
@@ -176,20 +189,26 @@ impl Swapchain {
         for raw in unsafe { self.functions.get_swapchain_images(self.raw) }? {
             self.device.name(raw, "swapchain image");
             let view = image::new_view(&self.device, "swapchain image", raw, format)?;
-            self.slides.push(Slide {
+            self.images.push(SwapchainImage {
                 image: ImageRef { raw, view: view.raw(), format, extent },
                 _view: view,
-                drawn: sync::semaphore(&self.device, "image drawn", vk::SemaphoreType::BINARY)?,
+                drawn: semaphore(&self.device, "image drawn")?,
             });
         }
-        (self.built_for, self.health) = ((window, vsync), Health::Good);
+        (self.built_for, self.status) = ((window, vsync), Status::Good);
         Ok(())
     }
 
     fn destroy(&mut self) {
+        if self.held.take().is_some() {
+            // A semaphore cannot be destroyed with a signal on its way, so something must wait for it.
+            let wait = at_stage(self.acquired[0].0.raw(), Access::ACQUIRE_STAGES);
+            // SAFETY: the acquire signals it, and we wait for the queue below.
+            let _ = unsafe { self.device.queue.submit(&[], &[wait], &[], false) };
+        }
         // Presents signal nothing that we could wait on, so we wait for the queue.
-        self.device.wait_idle();
-        self.slides.clear();
+        self.device.queue.wait_idle();
+        self.images.clear();
         // SAFETY: the queue is idle, and destroying a null handle does nothing.
         unsafe { self.functions.destroy_swapchain(std::mem::take(&mut self.raw), None) };
     }
@@ -201,6 +220,13 @@ impl Drop for Swapchain {
     }
 }
 
+/// Makes a binary semaphore, the only kind that swapchains take.
+fn semaphore(device: &Arc<Device>, name: &str) -> Result<Owned<vk::Semaphore>> {
+    // SAFETY: the default is a valid description.
+    let raw = unsafe { device.raw.create_semaphore(&vk::SemaphoreCreateInfo::default(), None) }?;
+    Ok(Owned::new(device, raw, name))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -208,28 +234,28 @@ mod tests {
     #[test]
     fn only_a_successful_acquire_gives_an_image() {
         for (result, image, after) in [
-            (Ok((2, false)), Some(2), Health::Good),
-            (Ok((1, true)), Some(1), Health::Stale),
-            (Err(vk::Result::ERROR_OUT_OF_DATE_KHR), None, Health::Stale),
-            (Err(vk::Result::ERROR_SURFACE_LOST_KHR), None, Health::SurfaceLost),
+            (Ok((2, false)), Some(2), Status::Good),
+            (Ok((1, true)), Some(1), Status::Stale),
+            (Err(vk::Result::ERROR_OUT_OF_DATE_KHR), None, Status::Stale),
+            (Err(vk::Result::ERROR_SURFACE_LOST_KHR), None, Status::SurfaceLost),
         ] {
-            let mut health = Health::Good;
-            assert_eq!(health.observe(result).unwrap(), image);
-            assert_eq!(health, after);
+            let mut status = Status::Good;
+            assert_eq!(status.observe(result).unwrap(), image);
+            assert_eq!(status, after);
         }
     }
 
     #[test]
     fn a_good_present_does_not_hide_a_suboptimal_acquire() {
-        let mut health = Health::Good;
-        health.observe(Ok((0, true))).unwrap();
-        health.observe(Ok(((), false))).unwrap();
-        assert_eq!(health, Health::Stale);
+        let mut status = Status::Good;
+        status.observe(Ok((0, true))).unwrap();
+        status.observe(Ok(((), false))).unwrap();
+        assert_eq!(status, Status::Stale);
     }
 
     #[test]
     fn a_lost_device_is_an_error() {
-        let error = Health::Good.observe::<u32>(Err(vk::Result::ERROR_DEVICE_LOST)).unwrap_err();
+        let error = Status::Good.observe::<u32>(Err(vk::Result::ERROR_DEVICE_LOST)).unwrap_err();
         assert_eq!(error.downcast_ref(), Some(&vk::Result::ERROR_DEVICE_LOST));
     }
 }

@@ -4,33 +4,30 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ::image::RgbImage;
-use anyhow::Result;
-use ash::vk;
+use anyhow::{Result, ensure};
+use ash::vk::{self, ImageUsageFlags as Usage};
 
-use super::image::{self, ImageRef};
-use super::{Access, Buffer, Device, Image, Owned, barrier, buffer, commands};
+use super::format::Channels;
+use super::image::{self, ImageDesc, ImageRef};
+use super::{Access, Buffer, CommandBuffer, Device, Image, Owned, barrier, buffer, commands};
 
-/// How many mip levels take `pixels` down to a single one.
-pub fn all_levels(pixels: &RgbImage) -> u32 {
-    pixels.width().max(pixels.height()).ilog2() + 1
-}
-
-/// Uploads `pixels` and makes the rest of their mip `levels`, leaving the image as
-/// [`Access::TEXTURE`]. An `_SRGB` format is decoded when it is read, before filtering.
+/// Uploads `pixels`, makes their mip levels if asked, and leaves the image as [`Access::TEXTURE`].
+/// An `srgb` image is decoded when it is read, before filtering.
 pub fn upload(
     device: &Arc<Device>,
     name: &str,
     pixels: &RgbImage,
-    format: vk::Format,
-    levels: u32,
+    srgb: bool,
+    mipmaps: bool,
 ) -> Result<Image> {
-    use vk::ImageUsageFlags as Usage;
+    let format = if srgb { Channels::Rgba.srgb() } else { Channels::Rgba.unorm() };
     let extent = vk::Extent2D { width: pixels.width(), height: pixels.height() };
     let usage = Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-    let image =
-        Image::new(device, name, &image::describe(format, extent, usage).mip_levels(levels))?;
-    commands::run(device, |cmd| {
-        barrier::image(device, cmd, &image, Access::NOTHING, Access::COPY_DESTINATION)
+    let desc = ImageDesc { mipmaps, ..ImageDesc::new(format, extent, usage) };
+    let image = Image::new(device, name, desc)?;
+    // SAFETY: the image is new.
+    commands::run(device, |cmd| unsafe {
+        barrier::images(cmd, &[image.transition(Access::NOTHING, Access::COPY_DESTINATION)])
     })?;
     let row_bytes = 4 * extent.width as usize;
     // Few GPUs sample three-byte pixels, so each gains an alpha on its way.
@@ -48,49 +45,64 @@ pub fn upload(
         |cmd, staging, bytes| {
             let offset = vk::Offset2D { x: 0, y: (bytes.start / row_bytes) as i32 };
             let extent = extent.height((bytes.len() / row_bytes) as u32);
-            copy_from_buffer(device, cmd, staging, &image, vk::Rect2D { offset, extent });
+            // SAFETY: the staging buffer holds these whole rows.
+            unsafe { copy_from_buffer(cmd, staging, &image, vk::Rect2D { offset, extent }) };
         },
     )?;
-    commands::run(device, |cmd| {
-        for level in 0..levels {
+    // SAFETY: every level starts as a copy's destination, and becomes a source once it is written.
+    commands::run(device, |cmd| unsafe {
+        for level in 0..desc.levels() {
             let range = image::whole(format).base_mip_level(level).level_count(1);
             let written = Access::COPY_DESTINATION.to(Access::COPY_SOURCE, image.raw, range);
-            barrier::images(device, cmd, &[written]);
-            if level + 1 < levels {
-                halve(device, cmd, &image, level);
+            barrier::images(cmd, &[written]);
+            if level + 1 < desc.levels() {
+                halve(cmd, &image, level);
             }
         }
-        barrier::image(device, cmd, &image, Access::COPY_SOURCE, Access::TEXTURE);
+        barrier::images(cmd, &[image.transition(Access::COPY_SOURCE, Access::TEXTURE)]);
     })?;
     Ok(image)
 }
 
-/// Makes a sampler that uses all mip levels.
+/// A sampler, which descriptor sets share.
+pub type Sampler = Arc<Owned<vk::Sampler>>;
+
+/// Makes a sampler that uses all mip levels, with a filter to magnify and one to minify.
 pub fn sampler(
     device: &Arc<Device>,
     name: &str,
-    filter: vk::Filter,
+    [magnify, minify]: [vk::Filter; 2],
     [wrap_u, wrap_v]: [vk::SamplerAddressMode; 2],
-) -> Result<Owned<vk::Sampler>> {
-    let between_levels = match filter {
+) -> Result<Sampler> {
+    let filters = vk::Filter::NEAREST..=vk::Filter::LINEAR;
+    let wraps = vk::SamplerAddressMode::REPEAT..=vk::SamplerAddressMode::CLAMP_TO_BORDER;
+    ensure!(
+        [magnify, minify].iter().all(|filter| filters.contains(filter))
+            && [wrap_u, wrap_v].iter().all(|wrap| wraps.contains(wrap)),
+        "the {name} sampler needs an extension"
+    );
+    let between_levels = match minify {
         vk::Filter::LINEAR => vk::SamplerMipmapMode::LINEAR,
         _ => vk::SamplerMipmapMode::NEAREST,
     };
     let info = vk::SamplerCreateInfo::default()
-        .mag_filter(filter)
-        .min_filter(filter)
+        .mag_filter(magnify)
+        .min_filter(minify)
         .mipmap_mode(between_levels)
         .address_mode_u(wrap_u)
         .address_mode_v(wrap_v)
         .max_lod(vk::LOD_CLAMP_NONE);
     // SAFETY: `info` needs no feature.
-    Ok(Owned::new(device, unsafe { device.raw.create_sampler(&info, None) }?, name))
+    Ok(Arc::new(Owned::new(device, unsafe { device.raw.create_sampler(&info, None) }?, name)))
 }
 
-/// Records a copy of tightly packed pixels into `area` of a [`Access::COPY_DESTINATION`] image.
-pub fn copy_from_buffer(
-    device: &Device,
-    cmd: vk::CommandBuffer,
+/// Records a copy of tightly packed `pixels` into `area` of an image.
+///
+/// # Safety
+/// `cmd` is outside a pass. The image is an [`Access::COPY_DESTINATION`] and contains the area,
+/// and the buffer is a `TRANSFER_SRC` with enough pixels for it.
+pub unsafe fn copy_from_buffer(
+    cmd: &CommandBuffer,
     pixels: &Buffer,
     image: &ImageRef,
     area: vk::Rect2D,
@@ -100,12 +112,23 @@ pub fn copy_from_buffer(
         .image_offset(vk::Offset3D { x: area.offset.x, y: area.offset.y, z: 0 })
         .image_extent(area.extent.into());
     let layout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
-    // SAFETY: `cmd` is recording, and the caller's buffer covers the area.
-    unsafe { device.raw.cmd_copy_buffer_to_image(cmd, pixels.raw(), image.raw, layout, &[region]) };
+    // SAFETY: the caller's promise.
+    unsafe {
+        cmd.device().raw.cmd_copy_buffer_to_image(
+            cmd.raw(),
+            pixels.raw(),
+            image.raw,
+            layout,
+            &[region],
+        )
+    };
 }
 
 /// Records a filtered copy of mip `level` into the next, which is half its size.
-fn halve(device: &Device, cmd: vk::CommandBuffer, image: &ImageRef, level: u32) {
+///
+/// # Safety
+/// `level` is an [`Access::COPY_SOURCE`], and the next an [`Access::COPY_DESTINATION`].
+unsafe fn halve(cmd: &CommandBuffer, image: &ImageRef, level: u32) {
     let corners = |level: u32| {
         let side = |full: u32| (full >> level).max(1) as i32;
         let far = vk::Offset3D { x: side(image.extent.width), y: side(image.extent.height), z: 1 };
@@ -119,6 +142,14 @@ fn halve(device: &Device, cmd: vk::CommandBuffer, image: &ImageRef, level: u32) 
     let (from, to) = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
     // SAFETY: both levels exist, in these layouts. Every device can blit 8-bit RGBA.
     unsafe {
-        device.raw.cmd_blit_image(cmd, image.raw, from, image.raw, to, &[blit], vk::Filter::LINEAR)
+        cmd.device().raw.cmd_blit_image(
+            cmd.raw(),
+            image.raw,
+            from,
+            image.raw,
+            to,
+            &[blit],
+            vk::Filter::LINEAR,
+        )
     };
 }

@@ -8,9 +8,9 @@ use glam::{Quat, UVec2};
 use serde::Serialize;
 
 use super::bench::{self, Bench};
-use super::feeder::Variant;
 use super::flip::{self, Diff, Flip};
 use super::lab::NothingCovered;
+use super::sample_queue::Workload;
 use super::sampler::{self, Budget};
 use super::samples::Samples;
 use super::statistics::{self, Interval};
@@ -269,7 +269,7 @@ impl Judge {
                     |samples: &Samples| samples.ratio(0, 1).is_some_and(statistics::is_precise);
                 let samples = sampler::sample(
                     lab.device(),
-                    &passes.each_ref().map(Variant::of),
+                    &passes.each_ref().map(Workload::of),
                     BUDGET,
                     precise,
                     proceed,

@@ -7,13 +7,12 @@ use glam::UVec2;
 use serde::Serialize;
 
 use super::Lab;
-use super::feeder::Variant;
+use super::sample_queue::Workload;
 use super::sampler::{self, Budget};
 use super::samples::Samples;
 use super::statistics::{self, Interval};
 use super::verdict::Verdict;
-use crate::gpu::commands;
-use crate::gpu::queries::{Clock, Counter, Invocations};
+use crate::gpu::queries::{self, Clock};
 use crate::render::Pass;
 use crate::scene::{Model, Stage, limits};
 
@@ -109,9 +108,9 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
         .map(|&(model, stage)| lab.pass(&target, model, stage))
         .collect::<Result<Vec<Pass>>>()?;
     let [control, unlit, floor] = [0, 1, 2].map(|extra| subjects.len() + extra);
-    let mut variants: Vec<Variant> = passes.iter().map(Variant::of).collect();
-    variants[unlit].context = true;
-    variants.push(Variant { record: Box::new(|cmd| passes[0].record_clear(cmd)), context: true });
+    let mut workloads: Vec<Workload> = passes.iter().map(Workload::of).collect();
+    workloads[unlit].context = true;
+    workloads.push(Workload { record: Box::new(|cmd| passes[0].record_clear(cmd)), context: true });
 
     let first_stage = |index: usize| index - index % scene.stages.len();
     let pairs: Vec<(usize, usize)> = (0..subjects.len())
@@ -123,13 +122,14 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
             |&(a, b): &(usize, usize)| samples.ratio(a, b).is_some_and(statistics::is_precise);
         pairs.iter().chain(&[(0, control)]).all(known)
     };
-    let samples = sampler::sample(lab.device(), &variants, budget, precise, proceed)?;
+    let samples = sampler::sample(lab.device(), &workloads, budget, precise, proceed)?;
 
     let mut results = Vec::new();
     for (index, &(model, stage)) in subjects.iter().enumerate() {
         let walls: Vec<f64> = samples.of(index).map(|sample| sample.wall_ms).collect();
         let gpu_ms = samples.gpu_ms(index);
-        let invocations = count(lab, &passes[index])?;
+        let invocations =
+            queries::count_invocations(lab.device(), |cmd| passes[index].record(cmd))?;
         results.push(Timing {
             model: model.name.clone(),
             stage,
@@ -178,14 +178,6 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
             .map(|shaded| 4 * shaded < 3 * covered_pixels * u64::from(scene.layers)),
         results,
     })
-}
-
-fn count(lab: &Lab, pass: &Pass) -> Result<Option<Invocations>> {
-    let Some(counter) = Counter::new(lab.device())? else {
-        return Ok(None);
-    };
-    commands::run(lab.device(), |cmd| counter.count(cmd, || pass.record(cmd, 0)))?;
-    counter.invocations().map(Some)
 }
 
 /// Where the floor is over half of a pass, the size at which the rest would be four times it,

@@ -77,11 +77,11 @@ fn spin(
 ) -> Result<u64> {
     let (start, mut count) = (Instant::now(), 0);
     while count == 0 || start.elapsed() < length {
-        let frame = frames.begin()?;
+        let cmd = frames.begin()?;
         let degrees = DEGREES_PER_SECOND * (from + start.elapsed()).as_secs_f32();
-        pass.aim(frame.slot, &lab.scene.turned(Quat::from_rotation_y(degrees.to_radians())));
-        pass.record(frame.cmd, frame.slot);
-        frames.submit(frame, None)?;
+        pass.update_uniforms(&lab.scene.turned(Quat::from_rotation_y(degrees.to_radians())))?;
+        pass.record(cmd);
+        cmd.submit()?;
         count += 1;
     }
     frames.finish()?;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use image::RgbImage;
 
-use crate::gpu::image::Channels;
-use crate::gpu::{Access, Device, commands};
+use crate::gpu::Device;
+use crate::gpu::format::Channels;
 use crate::import;
 use crate::render::{Assets, Pass, Pipelines, Target};
 use crate::scene::{Color, Content, Model, Scene, Stage};
@@ -74,9 +74,7 @@ impl Lab {
             look: Default::default(),
             ..self.scene.clone()
         })?;
-        let pass = lab.pass(&lab.target()?, model, stage)?;
-        commands::run(lab.device(), |cmd| pass.record(cmd, 0))?;
-        pass.target.color.download(Access::COLOR_ATTACHMENT)
+        lab.pass(&lab.target()?, model, stage)?.snapshot()
     }
 
     /// Where the mesh is, or an error if it is nowhere. It is drawn glowing white on black, since

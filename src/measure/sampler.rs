@@ -1,12 +1,12 @@
 //! Paired sampling. A machine's speed wanders by far more than the differences that we look for,
-//! so the variants take turns in short shuffled rounds, and are compared only within a round.
+//! so the workloads take turns in short shuffled rounds, and are compared only within a round.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::feeder::{Feeder, Variant};
+use super::sample_queue::{SampleQueue, Workload};
 use super::samples::Samples;
 use super::statistics::{self, MIN_SAMPLES};
 use crate::gpu::Device;
@@ -42,30 +42,30 @@ impl Budget {
     }
 }
 
-/// Samples the `variants` until the `budget` is spent or they are `precise` enough. `proceed` is
+/// Samples the `workloads` until the `budget` is spent or they are `precise` enough. `proceed` is
 /// told the share of the budget that is used, and can stop the run with an error.
 pub fn sample(
     device: &Arc<Device>,
-    variants: &[Variant],
+    workloads: &[Workload],
     budget: Budget,
     precise: impl Fn(&Samples) -> bool,
     proceed: &dyn Fn(f64) -> Result<()>,
 ) -> Result<Samples> {
-    let mut feeder = warm_up(device, variants, proceed)?;
+    let mut queue = warm_up(device, workloads, proceed)?;
     let start = Instant::now();
     // Looking at the interval after every round would stop on a lucky streak, so we look seldom.
     let mut next_look = budget.limit() / 4;
     loop {
-        feeder.round(variants)?;
+        queue.round(workloads)?;
         let elapsed = start.elapsed();
         proceed(elapsed.div_duration_f64(budget.limit()).min(1.0))?;
         let open_ended = matches!(budget, Budget::AtMost(_));
-        if open_ended && feeder.samples.rounds.len() < MIN_SAMPLES {
+        if open_ended && queue.samples.rounds.len() < MIN_SAMPLES {
             continue;
         }
         let look = open_ended && elapsed >= next_look;
-        if elapsed >= budget.limit() || (look && precise(&feeder.samples)) {
-            return feeder.finish();
+        if elapsed >= budget.limit() || (look && precise(&queue.samples)) {
+            return queue.finish();
         }
         if look {
             next_look *= 2;
@@ -76,28 +76,30 @@ pub fn sample(
 /// Lets the driver compile its shaders and raise its clocks, and chooses the passes a sample.
 fn warm_up(
     device: &Arc<Device>,
-    variants: &[Variant],
+    workloads: &[Workload],
     proceed: &dyn Fn(f64) -> Result<()>,
-) -> Result<Feeder> {
+) -> Result<SampleQueue> {
     let clock = Clock::of(device)?;
-    let mut feeder = Feeder::new(device, variants, 1)?;
+    let mut queue = SampleQueue::new(device, workloads, 1)?;
     // Some drivers compile at the first draw.
-    feeder.round(variants)?;
-    feeder.finish()?;
+    queue.round(workloads)?;
+    queue.finish()?;
 
     let (start, mut before) = (Instant::now(), f64::INFINITY);
     loop {
         let step = Instant::now();
         while step.elapsed() < WARM_UP_STEP {
-            feeder.round(variants)?;
+            queue.round(workloads)?;
             proceed(0.0)?;
         }
-        let samples = feeder.finish()?;
-        let median = |variant: usize| {
-            statistics::median(&samples.of(variant).map(|sample| sample.gpu_ms).collect::<Vec<_>>())
+        let samples = queue.finish()?;
+        let median = |workload: usize| {
+            statistics::median(
+                &samples.of(workload).map(|sample| sample.gpu_ms).collect::<Vec<_>>(),
+            )
         };
-        let times: Vec<f64> = (0..variants.len())
-            .filter(|&index| !variants[index].context)
+        let times: Vec<f64> = (0..workloads.len())
+            .filter(|&index| !workloads[index].context)
             .filter_map(median)
             .collect();
         let passes = passes_per_sample(&times, clock);
@@ -105,20 +107,20 @@ fn warm_up(
         let settled = now > 0.97 * before || start.elapsed() >= WARM_UP_LIMIT;
         // Small changes are noise, and not worth recording everything again.
         if passes > 2 * samples.passes || (passes > 1 && samples.passes == 1) {
-            feeder = Feeder::new(device, variants, passes)?;
+            queue = SampleQueue::new(device, workloads, passes)?;
         }
         // At most one round, so that no recording is submitted while it is still in use.
         let samples_in_time =
-            QUEUED_MS * times.len() as f64 / (now * f64::from(feeder.samples.passes));
-        feeder.depth = (samples_in_time as usize).min(times.len()).max(2);
+            QUEUED_MS * times.len() as f64 / (now * f64::from(queue.samples.passes));
+        queue.depth = (samples_in_time as usize).min(times.len()).max(2);
         if settled {
-            return Ok(feeder);
+            return Ok(queue);
         }
         before = now;
     }
 }
 
-/// Enough passes that the quickest variant can be timed well, unless the slowest would run long.
+/// Enough passes that the quickest workload can be timed well, unless the slowest would run long.
 fn passes_per_sample(pass_ms: &[f64], clock: Clock) -> u32 {
     let quickest = pass_ms.iter().copied().reduce(f64::min).unwrap_or(SAMPLE_MS);
     let slowest = pass_ms.iter().copied().fold(quickest, f64::max);

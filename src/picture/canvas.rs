@@ -1,6 +1,5 @@
 //! The image that a picture is put together on: the window's, or one that becomes a PNG.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use ::image::RgbImage;
@@ -8,77 +7,92 @@ use anyhow::Result;
 use ash::vk::{self, ImageLayout, ImageUsageFlags as Usage};
 use glam::{UVec2, uvec2};
 
+use super::cells::Tile;
 use super::overlay::Overlay;
-use super::{Drawing, Layout, Picture, Studio, labels, theme};
-use crate::gpu::frames::Frame;
-use crate::gpu::image::{self, Channels, ImageRef};
-use crate::gpu::{Access, Device, Frames, Image, barrier, commands};
+use super::{Drawing, Layout, Picture, PicturePipelines, labels, theme};
+use crate::gpu::format::{self, Channels};
+use crate::gpu::image::{self, ImageDesc, ImageRef};
+use crate::gpu::{Access, CommandBuffer, Device, Image, barrier};
 use crate::render::{Assets, Pipelines};
 use crate::scene::{Color, ColorSpace, Scene};
 
-/// Records filling a canvas that was last used as `from`, and leaves it ready for the cells.
-pub fn clear(device: &Device, cmd: vk::CommandBuffer, canvas: &ImageRef, from: Access) {
+/// Records clearing a canvas that was last used as `from`, and copying the `cells` to their places.
+/// A copy converts nothing, so the canvas gets the very bytes that the passes wrote. It ends as
+/// [`Access::COPY_DESTINATION`].
+///
+/// # Safety
+/// The canvas is 8-bit RGBA or BGRA, was made for `TRANSFER_DST`, and outlives the commands.
+/// [`Picture::record`] has drawn the cells on this device, in `cmd` or in an earlier submission.
+pub unsafe fn compose(
+    cmd: &CommandBuffer,
+    canvas: &ImageRef,
+    from: Access,
+    cells: Option<(&Picture, &Layout)>,
+) {
     let [red, green, blue, _] = theme::PAPER.to_array();
-    let space = if image::is_srgb(canvas.format) { ColorSpace::Linear } else { ColorSpace::Gamma };
+    let space = if format::is_srgb(canvas.format) { ColorSpace::Linear } else { ColorSpace::Gamma };
     let paper = vk::ClearColorValue {
         float32: Color::Srgb([red, green, blue]).in_space(space).extend(1.0).into(),
     };
-    barrier::image(device, cmd, canvas, from, Access::COPY_DESTINATION);
-    let (layout, range) = (ImageLayout::TRANSFER_DST_OPTIMAL, image::whole(canvas.format));
-    // SAFETY: `cmd` is recording, and the canvas is in this layout.
-    unsafe { device.raw.cmd_clear_color_image(cmd, canvas.raw, layout, &paper, &[range]) };
-    barrier::memory(device, cmd, Access::COPY_DESTINATION, Access::COPY_DESTINATION);
-}
-
-/// Records copying `area` of a cell whose top left goes at `corner`, as far as it fits. A copy
-/// converts nothing, so the canvas gets the very bytes that the pass wrote.
-pub(super) fn copy(
-    device: &Device,
-    cmd: vk::CommandBuffer,
-    cell: &ImageRef,
-    area: Range<UVec2>,
-    canvas: &ImageRef,
-    corner: UVec2,
-) {
-    let room = uvec2(canvas.extent.width, canvas.extent.height).saturating_sub(corner);
-    let size = area.end.min(room).saturating_sub(area.start);
-    if size.min_element() == 0 {
-        return;
+    let (device, raw, whole) = (&cmd.device().raw, cmd.raw(), image::whole(canvas.format));
+    let (source, destination) =
+        (ImageLayout::TRANSFER_SRC_OPTIMAL, ImageLayout::TRANSFER_DST_OPTIMAL);
+    // SAFETY: the caller's promise. `cmd` keeps each tile, and each region lies within both images.
+    unsafe {
+        barrier::images(cmd, &[canvas.transition(from, Access::COPY_DESTINATION)]);
+        device.cmd_clear_color_image(raw, canvas.raw, destination, &paper, &[whole]);
+        barrier::memory(cmd, Access::COPY_DESTINATION, Access::COPY_DESTINATION);
+        for tile in cells.iter().flat_map(|(picture, layout)| picture.tiles(layout)) {
+            let Some(region) = region(&tile, canvas) else { continue };
+            cmd.keep(tile.image);
+            device.cmd_copy_image(raw, tile.image.raw, source, canvas.raw, destination, &[region]);
+        }
     }
-    let offset = |at: UVec2| vk::Offset3D { x: at.x as i32, y: at.y as i32, z: 0 };
-    let region = vk::ImageCopy::default()
-        .src_subresource(image::level(0))
-        .src_offset(offset(area.start))
-        .dst_subresource(image::level(0))
-        .dst_offset(offset(corner + area.start))
-        .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 });
-    let (from, to) = (ImageLayout::TRANSFER_SRC_OPTIMAL, ImageLayout::TRANSFER_DST_OPTIMAL);
-    // SAFETY: the region lies within both images, which are in these layouts.
-    unsafe { device.raw.cmd_copy_image(cmd, cell.raw, from, canvas.raw, to, &[region]) };
 }
 
-/// Draws with no window: `record` copies cells onto the canvas, and `drawing` goes on top.
+/// Describes copying as much of `tile` as fits on the canvas, if any does.
+fn region(Tile { image, area, corner }: &Tile, canvas: &ImageRef) -> Option<vk::ImageCopy> {
+    let size_of = |image: &ImageRef| uvec2(image.extent.width, image.extent.height);
+    let room = size_of(canvas).saturating_sub(*corner).min(size_of(image));
+    let size = area.end.min(room).saturating_sub(area.start);
+    let offset = |at: UVec2| vk::Offset3D { x: at.x as i32, y: at.y as i32, z: 0 };
+    (size.min_element() > 0).then(|| {
+        vk::ImageCopy::default()
+            .src_subresource(image::level(0))
+            .src_offset(offset(area.start))
+            .dst_subresource(image::level(0))
+            .dst_offset(offset(corner + area.start))
+            .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
+    })
+}
+
+/// Draws with no window: the `cells`, if there are any, and `drawing` on top.
 pub fn offscreen(
     device: &Arc<Device>,
     size: UVec2,
     drawing: Drawing,
-    record: impl FnOnce(Frame, &ImageRef),
+    mut cells: Option<(&mut Picture, &Layout)>,
 ) -> Result<RgbImage> {
-    let format = Channels::Rgba.unorm();
     let usage = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     let extent = vk::Extent2D { width: size.x, height: size.y };
-    let canvas = Image::new(device, "whole picture", &image::describe(format, extent, usage))?;
-    let mut overlay = Overlay::new(device, format)?;
+    let desc = ImageDesc::new(Channels::Rgba.unorm(), extent, usage);
+    let canvas = Arc::new(Image::new(device, "whole picture", desc)?);
+    let mut overlay = Overlay::new(device, canvas.format)?;
 
-    let mut frames = Frames::new(device)?;
-    let frame = frames.begin()?;
-    clear(device, frame.cmd, &canvas, Access::NOTHING);
-    record(frame, &canvas);
-    overlay.update_atlas(&mut frames, frame, drawing.atlas)?;
-    overlay.record(frame, &canvas, &drawing.triangles, drawing.scale)?;
-    frames.submit(frame, None)?;
-    frames.finish()?;
-    canvas.download(Access::COLOR_ATTACHMENT)
+    let mut cmd = CommandBuffer::new(device, "whole picture")?;
+    cmd.keep(&canvas);
+    if let Some((picture, _)) = &mut cells {
+        picture.record(&cmd, &picture.scene.clone())?;
+    }
+    let cells = cells.map(|(picture, layout)| (&*picture, layout));
+    // SAFETY: the canvas is new and kept, the cells were just drawn, and each step leaves the canvas
+    // as the next one needs it.
+    unsafe {
+        compose(&cmd, &canvas, Access::NOTHING, cells);
+        overlay.record(&cmd, &canvas, drawing)?;
+        cmd.submit()?;
+        canvas.download(Access::COLOR_ATTACHMENT)
+    }
 }
 
 /// Where the cells of [`render`] go. A grid fits 1280×720 unless the scene has a size.
@@ -95,15 +109,16 @@ pub fn render(pipelines: &Arc<Pipelines>, assets: &Arc<Assets>, scene: &Scene) -
     let (device, layout) = (pipelines.device(), layout_of(scene));
     layout.check()?;
     let scene = &Scene { size: Some(layout.cell), ..scene.clone() };
-    let mut picture = Picture::new(&mut Studio::new(pipelines, Channels::Rgba), assets, scene)?;
+    let mut picture =
+        Picture::new(&mut PicturePipelines::new(pipelines, Channels::Rgba), assets, scene)?;
     if layout.is_bare() {
-        commands::run(device, |cmd| picture.record(Frame { cmd, slot: 0 }, scene))?;
-        return picture.cells[0].image().download(Access::COPY_SOURCE);
+        let mut cmd = CommandBuffer::new(device, "one cell")?;
+        picture.record(&cmd, scene)?;
+        cmd.submit()?;
+        // SAFETY: `record` leaves the cell this way, and nobody else has it.
+        return unsafe { picture.cells[0].image().download(Access::COPY_SOURCE) };
     }
     let labels =
         Drawing::paint(layout.size(), |painter| labels::paint(painter, &picture, &layout, &[]));
-    offscreen(device, layout.size(), labels, |frame, canvas| {
-        picture.record(frame, scene);
-        picture.copy_to(frame.cmd, canvas, &layout);
-    })
+    offscreen(device, layout.size(), labels, Some((&mut picture, &layout)))
 }

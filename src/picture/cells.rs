@@ -1,18 +1,17 @@
 //! The cells of a picture: a row for each model, and a column for each stage.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
-use ash::vk;
 use glam::{UVec2, uvec2};
 
 use super::difference::Difference;
 use super::wireframe::Wireframe;
-use super::{Layout, Studio, canvas, theme};
-use crate::gpu::frames::{FRAMES_IN_FLIGHT, Frame};
-use crate::gpu::image::ImageRef;
-use crate::gpu::queries::{Clock, Stopwatch};
-use crate::gpu::{Access, Device, Image, barrier};
+use super::{Layout, PicturePipelines, theme};
+use crate::gpu::frames::FRAMES_IN_FLIGHT;
+use crate::gpu::queries::{Clock, GpuTimer};
+use crate::gpu::{Access, CommandBuffer, Image, barrier};
 use crate::render::{Assets, Pass, Target};
 use crate::scene::{Compare, Model, Scene, Stage};
 
@@ -56,67 +55,74 @@ pub struct Cell {
     pub stage: Stage,
     /// Its time in the latest frame that has finished.
     pub gpu_ms: Option<f64>,
+    /// One for each frame in flight, unless the device has no clock.
+    timers: Vec<GpuTimer>,
 }
 
 impl Cell {
-    pub(super) fn image(&self) -> &Image {
-        &self.pass.target.color
+    pub(super) fn image(&self) -> &Arc<Image> {
+        &self.pass.target().color
     }
+}
+
+/// A piece of a picture, and where it goes on the canvas.
+pub(super) struct Tile<'a> {
+    pub image: &'a Arc<Image>,
+    /// The part of the image that is shown.
+    pub area: Range<UVec2>,
+    /// Where the image's top left lies.
+    pub corner: UVec2,
 }
 
 /// All the passes of one picture.
 pub struct Picture {
     /// The cells, row by row.
-    pub cells: Vec<Cell>,
+    pub(crate) cells: Vec<Cell>,
     /// One for each row, under [`Compare::Difference`].
-    differences: Vec<Difference>,
-    wireframe: Option<Wireframe>,
-    /// A span for each cell in each frame in flight, unless the device has no clock.
-    stopwatch: Option<Stopwatch>,
+    differences: Vec<Arc<Difference>>,
+    wireframe: Option<Arc<Wireframe>>,
     /// The scene that it was built for, or last recorded.
     pub scene: Scene,
     /// Its mesh and images.
     pub assets: Arc<Assets>,
     frames_recorded: usize,
-    device: Arc<Device>,
 }
 
 impl Picture {
     /// Builds the passes of `scene`.
-    pub fn new(studio: &mut Studio, assets: &Arc<Assets>, scene: &Scene) -> Result<Self> {
-        let pipelines = &studio.pipelines.clone();
-        let device = pipelines.device();
+    pub fn new(
+        pipelines: &mut PicturePipelines,
+        assets: &Arc<Assets>,
+        scene: &Scene,
+    ) -> Result<Self> {
+        let (device, subjects) = (&pipelines.lighting.device().clone(), subjects(scene));
+        let timers = || GpuTimer::several(device, "cell times", FRAMES_IN_FLIGHT * subjects.len());
+        let mut timers = Clock::of(device).is_ok().then(timers).transpose()?.into_iter().flatten();
         let mut cells = Vec::new();
-        for Subject { scene, model, stage } in subjects(scene) {
-            let target = Target::new(device, &scene, studio.channels)?;
+        for Subject { scene, model, stage } in subjects {
+            let target = Target::new(device, &scene, pipelines.channels)?;
             cells.push(Cell {
-                pass: Pass::new(pipelines, assets, &target, &scene, &model, stage)?,
+                pass: Pass::new(&pipelines.lighting, assets, &target, &scene, &model, stage)?,
                 name: format!("{}, {}", model.title(), stage.phrase()),
                 stage,
                 gpu_ms: None,
+                timers: timers.by_ref().take(FRAMES_IN_FLIGHT).collect(),
             });
         }
         let mut differences = Vec::new();
         if scene.look.compare == Compare::Difference {
             for pair in cells.as_chunks::<2>().0 {
-                let sources = pair.each_ref().map(|cell| **cell.image());
-                differences.push(Difference::new(studio.subtractor()?, sources)?);
+                let sources = pair.each_ref().map(|cell| cell.image().clone());
+                differences.push(Difference::new(pipelines.difference()?, sources)?);
             }
         }
-        let wireframe = scene.look.wireframe.then(|| Wireframe::new(studio, &cells)).transpose()?;
-        let stopwatch = || Stopwatch::new(device, "cell times", FRAMES_IN_FLIGHT * cells.len());
-        let stopwatch = Clock::of(device).is_ok().then(stopwatch).transpose()?;
-        let (scene, assets, device) = (scene.clone(), assets.clone(), device.clone());
-        Ok(Self {
-            cells,
-            differences,
-            wireframe,
-            stopwatch,
-            scene,
-            assets,
-            frames_recorded: 0,
-            device,
-        })
+        let wireframe = || {
+            let each = cells.iter().map(|cell| pipelines.wireframe(cell.image().format));
+            Wireframe::new(each.collect::<Result<_>>()?, assets, cells[0].image().extent)
+        };
+        let wireframe = scene.look.wireframe.then(wireframe).transpose()?;
+        let (scene, assets) = (scene.clone(), assets.clone());
+        Ok(Self { cells, differences, wireframe, scene, assets, frames_recorded: 0 })
     }
 
     /// Whether [`Self::record`] can draw `scene`: it differs only in what may change every frame.
@@ -148,57 +154,71 @@ impl Picture {
         self.cells.chunks(self.cells.len() / self.scene.models.len())
     }
 
-    /// Records every cell, and leaves them ready to be copied.
-    pub fn record(&mut self, frame: Frame, scene: &Scene) {
-        let Frame { cmd, slot } = frame;
+    /// Records every cell, and leaves them as [`Access::COPY_SOURCE`].
+    pub fn record(&mut self, cmd: &CommandBuffer, scene: &Scene) -> Result<()> {
         self.scene = scene.clone();
-        let (device, count) = (&self.device, self.cells.len());
-        let span = |cell: usize| slot * count + cell;
-        let finished = self.stopwatch.as_ref().filter(|_| self.frames_recorded >= FRAMES_IN_FLIGHT);
-        for (index, (cell, subject)) in self.cells.iter_mut().zip(subjects(scene)).enumerate() {
-            cell.pass.aim(slot, &subject.scene);
-            cell.gpu_ms = finished.and_then(|stopwatch| stopwatch.elapsed_ms(span(index)));
+        for (cell, subject) in self.cells.iter_mut().zip(subjects(scene)) {
+            cell.pass.update_uniforms(&subject.scene)?;
         }
         // The first pass of a frame pays for waking the GPU, so the cells take turns at it.
         self.frames_recorded += 1;
+        let count = self.cells.len();
         for index in (0..count).map(|step| (self.frames_recorded + step) % count) {
-            let cell = &self.cells[index];
-            device.label(cmd, &cell.name, || match &self.stopwatch {
-                Some(stopwatch) => stopwatch.time(cmd, span(index), || cell.pass.record(cmd, slot)),
-                None => cell.pass.record(cmd, slot),
-            });
+            let cell = &mut self.cells[index];
+            cmd.begin_label(&cell.name);
+            // The timer that has come free is the one from the frame before last.
+            if let Some(timer) = cell.timers.iter_mut().find(|timer| timer.is_free()) {
+                cell.gpu_ms = timer.elapsed_ms();
+                timer.begin(cmd);
+                cell.pass.record(cmd);
+                timer.end(cmd);
+            } else {
+                cell.pass.record(cmd);
+            }
+            cmd.end_label();
         }
 
-        for difference in &self.differences {
-            device.label(cmd, "difference", || difference.record(cmd));
-        }
-        if let Some(wireframe) = &self.wireframe {
-            device.label(cmd, "wireframe", || wireframe.record(frame, &self.cells, &self.assets));
-        }
         let differences = self.differences.iter().map(|row| &row.image);
         let images = self.cells.iter().map(Cell::image).chain(differences);
         let transitions: Vec<_> = images
             .map(|image| image.transition(Access::COLOR_ATTACHMENT, Access::COPY_SOURCE))
             .collect();
-        barrier::images(&self.device, cmd, &transitions);
+        // SAFETY: `cmd` has just drawn the cells and keeps them. Each pass leaves colour attachments.
+        unsafe {
+            for difference in &self.differences {
+                cmd.begin_label("difference");
+                difference.record(cmd);
+                cmd.end_label();
+            }
+            if let Some(wireframe) = &self.wireframe {
+                cmd.begin_label("wireframe");
+                for (index, cell) in self.cells.iter().enumerate() {
+                    wireframe.record(cmd, index, &cell.pass);
+                }
+                cmd.end_label();
+            }
+            barrier::images(cmd, &transitions);
+        }
+        Ok(())
     }
 
-    /// Records copying the cells to their places on a canvas.
-    pub fn copy_to(&self, cmd: vk::CommandBuffer, to: &ImageRef, layout: &Layout) {
+    /// The cells and differences, in their places under `layout`.
+    pub(super) fn tiles(&self, layout: &Layout) -> Vec<Tile<'_>> {
         let size = self.scene.cell_size();
         let split = (self.scene.look.wipe * size.x as f32).round() as u32;
+        let mut tiles = Vec::new();
         for (row, cells) in (0..).zip(self.rows()) {
             let difference = self.differences.get(row as usize).map(|difference| &difference.image);
             let images = cells.iter().map(Cell::image).chain(difference);
             for (column, image) in (0..).zip(images) {
-                let (column, start, end) = match self.scene.look.compare {
-                    Compare::Wipe if column == 0 => (0, UVec2::ZERO, uvec2(split, size.y)),
-                    Compare::Wipe => (0, uvec2(split, 0), size),
-                    _ => (column, UVec2::ZERO, size),
+                let (column, area) = match self.scene.look.compare {
+                    Compare::Wipe if column == 0 => (0, UVec2::ZERO..uvec2(split, size.y)),
+                    Compare::Wipe => (0, uvec2(split, 0)..size),
+                    _ => (column, UVec2::ZERO..size),
                 };
-                let corner = layout.corner(uvec2(column, row));
-                canvas::copy(&self.device, cmd, image, start..end, to, corner);
+                tiles.push(Tile { image, area, corner: layout.corner(uvec2(column, row)) });
             }
         }
+        tiles
     }
 }

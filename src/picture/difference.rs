@@ -5,10 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use crate::gpu::descriptor::{Resource, SetLayout, Sets};
-use crate::gpu::image::{self, ImageRef};
-use crate::gpu::pipeline::{self, Graphics};
-use crate::gpu::{Access, Device, Image, Owned, barrier, rendering, texture};
+use crate::gpu::descriptor::{DescriptorSets, Resource, SetLayout};
+use crate::gpu::format::{self, Channels};
+use crate::gpu::image::ImageDesc;
+use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout};
+use crate::gpu::texture::{self, Sampler};
+use crate::gpu::{Access, CommandBuffer, Device, Image, Pipeline, barrier, rendering};
 use crate::render::spirv;
 
 /// How many times the difference is amplified.
@@ -16,76 +18,91 @@ pub const GAIN: u32 = 8;
 
 const NAME: &str = "difference";
 
-/// The push constants: for each picture, whether reading decodes it.
-type Decodes = [vk::Bool32; 2];
+/// The push constants: for each picture, whether its format is sRGB.
+type IsSrgb = [vk::Bool32; 2];
 
 /// The pipeline that compares two pictures.
-pub struct Subtractor {
-    pipeline: Owned<vk::Pipeline>,
-    layout: Owned<vk::PipelineLayout>,
-    set_layout: SetLayout,
-    sampler: Owned<vk::Sampler>,
+#[derive(Clone)]
+pub struct DifferencePipeline {
+    pipeline: Arc<Pipeline>,
+    sampler: Sampler,
     format: vk::Format,
 }
 
-impl Subtractor {
-    pub fn new(device: &Arc<Device>, format: vk::Format) -> Result<Self> {
+impl DifferencePipeline {
+    pub fn new(device: &Arc<Device>, channels: Channels) -> Result<Self> {
         let types = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER; 2];
         let set_layout = SetLayout::new(device, NAME, vk::ShaderStageFlags::FRAGMENT, &types)?;
-        let layout = pipeline::layout(device, NAME, &[&set_layout], size_of::<Decodes>())?;
-        let state = Graphics {
+        let layout = PipelineLayout::new(device, NAME, &[&set_layout], size_of::<IsSrgb>())?;
+        let format = channels.unorm();
+        let desc = GraphicsPipelineDesc {
             vertex: spirv::embedded("fullscreen.vert")?,
             fragment: spirv::embedded("lab/difference.frag")?,
             constants: &[GAIN],
             colors: &[format],
             ..Default::default()
         };
-        let sampler = texture::sampler(device, NAME, vk::Filter::NEAREST, Default::default())?;
-        Ok(Self { pipeline: state.build(&layout, NAME)?, layout, set_layout, sampler, format })
+        let sampler = texture::sampler(device, NAME, [vk::Filter::NEAREST; 2], Default::default())?;
+        // SAFETY: the shaders were written for this layout.
+        Ok(Self { pipeline: unsafe { desc.build(&layout, NAME) }?, sampler, format })
     }
 }
 
 /// One row's difference.
 pub struct Difference {
-    pub image: Image,
-    sources: [ImageRef; 2],
-    set: Sets,
-    subtractor: Arc<Subtractor>,
+    pub image: Arc<Image>,
+    sources: [Arc<Image>; 2],
+    set: DescriptorSets,
+    pipeline: Arc<Pipeline>,
 }
 
 impl Difference {
-    /// The `sources` must outlive it.
-    pub fn new(subtractor: Arc<Subtractor>, sources: [ImageRef; 2]) -> Result<Self> {
-        let Subtractor { set_layout, sampler, format, .. } = &*subtractor;
+    /// The `sources` are of one size.
+    pub fn new(pipeline: DifferencePipeline, sources: [Arc<Image>; 2]) -> Result<Arc<Self>> {
+        let DifferencePipeline { pipeline, sampler, format } = pipeline;
         let usage = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC;
-        let info = image::describe(*format, sources[0].extent, usage);
-        let resources = sources.map(|source| Resource::Sampled(source.view, sampler.raw()));
-        Ok(Self {
-            image: Image::new(sampler.device(), NAME, &info)?,
+        let desc = ImageDesc::new(format, sources[0].extent, usage);
+        let resources = sources.clone().map(|source| Resource::Sampled(source, sampler.clone()));
+        Ok(Arc::new(Self {
+            image: Arc::new(Image::new(sampler.device(), NAME, desc)?),
             sources,
-            set: Sets::new(set_layout, NAME, &[resources.to_vec()])?,
-            subtractor,
-        })
+            set: DescriptorSets::new(pipeline.layout().set(0), NAME, vec![resources.into()])?,
+            pipeline,
+        }))
     }
 
     /// Records the pass. All three images end as colour attachments.
-    pub fn record(&self, cmd: vk::CommandBuffer) {
-        let Subtractor { pipeline, layout, .. } = &*self.subtractor;
-        let device = pipeline.device();
-        let sources =
-            |from: Access, to: Access| self.sources.map(|source| source.transition(from, to));
-        let [first, second] = sources(Access::COLOR_ATTACHMENT, Access::SAMPLED);
+    ///
+    /// # Safety
+    /// `cmd` has just drawn the sources, and left them as colour attachments.
+    pub unsafe fn record(self: &Arc<Self>, cmd: &CommandBuffer) {
+        cmd.keep(self);
+        let sources = self.sources.each_ref();
+        let transitions =
+            |from: Access, to: Access| sources.map(|source| source.transition(from, to));
+        let [first, second] = transitions(Access::COLOR_ATTACHMENT, Access::SAMPLED);
         let last_use = Access::discard(&[Access::COPY_SOURCE]);
         let own = self.image.transition(last_use, Access::COLOR_ATTACHMENT);
-        barrier::images(device, cmd, &[first, second, own]);
-        let decodes: Decodes = self.sources.map(|source| image::is_srgb(source.format).into());
+        let is_srgb: IsSrgb = sources.map(|source| format::is_srgb(source.format).into());
         let color = rendering::loaded(&self.image).load_op(vk::AttachmentLoadOp::DONT_CARE);
-        rendering::pass(device, cmd, self.image.extent, &[color], None, || {
-            pipeline::bind(pipeline, cmd);
-            pipeline::push(layout, cmd, &decodes);
-            self.set.bind(cmd, layout.raw(), 0, 0);
-            rendering::draw_fullscreen(device, cmd);
-        });
-        barrier::images(device, cmd, &sources(Access::SAMPLED, Access::COLOR_ATTACHMENT));
+        let (device, raw, layout) = (&cmd.device().raw, cmd.raw(), self.pipeline.layout().raw());
+        let graphics = vk::PipelineBindPoint::GRAPHICS;
+        // SAFETY: the caller's promise, and `cmd` keeps all that these commands use.
+        unsafe {
+            barrier::images(cmd, &[first, second, own]);
+            rendering::begin(cmd, self.image.extent, &[color], None);
+            device.cmd_bind_pipeline(raw, graphics, self.pipeline.raw());
+            device.cmd_bind_descriptor_sets(raw, graphics, layout, 0, &[self.set.raw(0)], &[]);
+            device.cmd_push_constants(
+                raw,
+                layout,
+                GRAPHICS_STAGES,
+                0,
+                bytemuck::bytes_of(&is_srgb),
+            );
+            device.cmd_draw(raw, 3, 1, 0, 0);
+            device.cmd_end_rendering(raw);
+            barrier::images(cmd, &transitions(Access::SAMPLED, Access::COLOR_ATTACHMENT));
+        }
     }
 }

@@ -1,15 +1,17 @@
 //! egui's output, as triangles and texture updates.
 
-use egui::ClippedPrimitive;
 use egui::epaint::ImageDelta;
+use egui::{ClippedPrimitive, TextureId};
 use glam::UVec2;
 
 use super::theme;
 
 /// What egui wants drawn in one frame.
 pub struct Drawing {
-    /// New pixels for the font atlas.
-    pub atlas: Vec<ImageDelta>,
+    /// New textures and patches to old ones, such as the font atlas, to apply in order first.
+    pub updates: Vec<(TextureId, ImageDelta)>,
+    /// The textures that are not needed after this frame.
+    pub freed: Vec<TextureId>,
     /// Its meshes, each with a clipping rectangle.
     pub triangles: Vec<ClippedPrimitive>,
     /// Pixels a point.
@@ -19,12 +21,14 @@ pub struct Drawing {
 impl Drawing {
     /// Takes the shapes and texture updates out of `output`.
     pub fn take(context: &egui::Context, output: &mut egui::FullOutput) -> Self {
-        let atlas = output.textures_delta.set.drain().flat_map(|(_, deltas)| deltas).collect();
-        // Our only texture is the font atlas, which is never freed.
-        output.textures_delta.clear();
+        let mut updates = Vec::new();
+        for (id, deltas) in output.textures_delta.set.drain() {
+            updates.extend(deltas.into_iter().map(|delta| (id, delta)));
+        }
         let scale = output.pixels_per_point;
         Self {
-            atlas,
+            updates,
+            freed: output.textures_delta.free.drain().collect(),
             triangles: context.tessellate(std::mem::take(&mut output.shapes), scale),
             scale,
         }

@@ -9,7 +9,7 @@ mod drawing;
 pub mod labels;
 mod layout;
 pub mod overlay;
-mod studio;
+mod pipelines;
 pub mod theme;
 pub mod wireframe;
 
@@ -17,5 +17,5 @@ pub use self::{
     cells::{Cell, Picture},
     drawing::Drawing,
     layout::Layout,
-    studio::Studio,
+    pipelines::PicturePipelines,
 };

@@ -1,40 +1,51 @@
-//! Draws egui's triangles with our own `gpu` layer. Its font atlas grows as new letters appear,
-//! and is updated inside the frame, with no wait.
+//! Draws egui's triangles with our own `gpu` layer. Its textures, such as the font atlas, change as
+//! it runs, and are updated inside the frame, with no wait.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ash::vk::{self, BufferUsageFlags, ImageUsageFlags};
-use egui::ClippedPrimitive;
 use egui::epaint::{ImageData, ImageDelta, Primitive, Vertex};
+use egui::{ClippedPrimitive, TextureFilter, TextureId, TextureOptions, TextureWrapMode};
 use glam::{UVec2, Vec2};
 use gpu_allocator::MemoryLocation;
 
-use crate::gpu::descriptor::{Resource, SetLayout, Sets};
-use crate::gpu::frames::{FRAMES_IN_FLIGHT, Frame};
-use crate::gpu::image::{self, ImageRef};
-use crate::gpu::pipeline::{self, Graphics, VertexInput};
-use crate::gpu::{Access, Buffer, Device, Frames, Image, Owned, barrier, rendering, texture};
+use super::Drawing;
+use crate::gpu::descriptor::{DescriptorSets, Resource, SetLayout};
+use crate::gpu::frames::PerFrame;
+use crate::gpu::image::{ImageDesc, ImageRef};
+use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout, VertexInput};
+use crate::gpu::texture::{self, Sampler};
+use crate::gpu::{
+    Access, Buffer, CommandBuffer, Device, Image, Pipeline, barrier, format, rendering,
+};
 use crate::render::spirv;
 
-/// egui's pipeline, font atlas and vertex buffers.
+/// One of egui's textures, and the set that binds it.
+struct Texture {
+    image: Arc<Image>,
+    set: DescriptorSets,
+}
+
+/// egui's pipeline, textures and vertex buffers.
 pub struct Overlay {
-    atlas: Option<(Image, Sets)>,
-    /// Indices and then vertices, for each frame in flight. They only ever grow.
-    buffers: [Option<Buffer>; FRAMES_IN_FLIGHT],
-    pipeline: Owned<vk::Pipeline>,
-    layout: Owned<vk::PipelineLayout>,
-    set_layout: SetLayout,
-    sampler: Owned<vk::Sampler>,
+    textures: HashMap<TextureId, Arc<Texture>>,
+    samplers: HashMap<TextureOptions, Sampler>,
+    /// Indices and then vertices. They only ever grow.
+    buffers: PerFrame<Buffer>,
+    pipeline: Arc<Pipeline>,
 }
 
 impl Overlay {
     /// Makes an overlay for canvases of this `format`.
     pub fn new(device: &Arc<Device>, format: vk::Format) -> Result<Self> {
-        let name = "overlay";
+        let (name, channels) = ("overlay", format::Channels::of(format));
+        let is_8_bit = [channels.unorm(), channels.srgb()].contains(&format);
+        ensure!(is_8_bit, "the overlay cannot be drawn on {format:?}");
         let types = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER];
         let set_layout = SetLayout::new(device, name, vk::ShaderStageFlags::FRAGMENT, &types)?;
-        let layout = pipeline::layout(device, name, &[&set_layout], size_of::<Vec2>())?;
+        let layout = PipelineLayout::new(device, name, &[&set_layout], size_of::<Vec2>())?;
         let input = |location: u32, format: vk::Format, offset: usize| VertexInput {
             location,
             binding: 0,
@@ -42,10 +53,10 @@ impl Overlay {
             offset: offset as u32,
             stride: size_of::<Vertex>() as u32,
         };
-        let state = Graphics {
+        let desc = GraphicsPipelineDesc {
             vertex: spirv::embedded("lab/overlay.vert")?,
             fragment: spirv::embedded("lab/overlay.frag")?,
-            constants: &[image::is_srgb(format).into()],
+            constants: &[format::is_srgb(format).into()],
             inputs: &[
                 input(0, vk::Format::R32G32_SFLOAT, std::mem::offset_of!(Vertex, pos)),
                 input(1, vk::Format::R32G32_SFLOAT, std::mem::offset_of!(Vertex, uv)),
@@ -55,130 +66,168 @@ impl Overlay {
             blend: true,
             ..Default::default()
         };
-        let clamp = [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2];
-        Ok(Self {
-            atlas: None,
-            buffers: Default::default(),
-            pipeline: state.build(&layout, name)?,
-            layout,
-            set_layout,
-            sampler: texture::sampler(device, name, vk::Filter::LINEAR, clamp)?,
-        })
+        // SAFETY: the shaders were written for this layout, and every device can blend the format.
+        let pipeline = unsafe { desc.build(&layout, name) }?;
+        let (textures, samplers, buffers) = Default::default();
+        Ok(Self { textures, samplers, buffers, pipeline })
     }
 
-    /// Records the uploads. Each update comes only once, so none may be skipped.
-    pub fn update_atlas(
+    /// Records `drawing` on a canvas, which ends as [`Access::COLOR_ATTACHMENT`]. egui sends each
+    /// texture update only once, so no drawing may be skipped.
+    ///
+    /// # Safety
+    /// The canvas has this overlay's format, is an [`Access::COPY_DESTINATION`] that can also be
+    /// drawn into, and outlives the commands. All that the overlay recorded before was submitted.
+    pub unsafe fn record(
         &mut self,
-        frames: &mut Frames,
-        frame: Frame,
-        updates: Vec<ImageDelta>,
-    ) -> Result<()> {
-        let device = self.pipeline.device();
-        for delta in updates {
-            let ImageData::Color(pixels) = &delta.image;
-            let extent =
-                vk::Extent2D { width: pixels.width() as u32, height: pixels.height() as u32 };
-            // A patch must keep the rest of the image, so it cannot come from `UNDEFINED`.
-            let mut last_use = Access::SAMPLED;
-            if delta.pos.is_none() {
-                let usage = ImageUsageFlags::SAMPLED | ImageUsageFlags::TRANSFER_DST;
-                let info = image::describe(vk::Format::R8G8B8A8_UNORM, extent, usage);
-                let image = Image::new(device, "font atlas", &info)?;
-                let resources = vec![Resource::Sampled(image.view, self.sampler.raw())];
-                let set = Sets::new(&self.set_layout, "font atlas", &[resources])?;
-                frames.keep(self.atlas.replace((image, set)));
-                last_use = Access::NOTHING;
-            }
-            let (image, _) =
-                self.atlas.as_ref().context("egui patched a font atlas that it never sent")?;
-            let usage = BufferUsageFlags::TRANSFER_SRC;
-            let staging = Buffer::mapped(device, "staging buffer", usage, pixels.as_raw())?;
-            let [x, y] = delta.pos.unwrap_or_default().map(|at| at as i32);
-            barrier::image(device, frame.cmd, image, last_use, Access::COPY_DESTINATION);
-            let area = vk::Rect2D { offset: vk::Offset2D { x, y }, extent };
-            texture::copy_from_buffer(device, frame.cmd, &staging, image, area);
-            barrier::image(device, frame.cmd, image, Access::COPY_DESTINATION, Access::SAMPLED);
-            frames.keep(staging);
-        }
-        Ok(())
-    }
-
-    /// Records drawing on a canvas that was just copied to, and leaves it a colour attachment.
-    pub fn record(
-        &mut self,
-        Frame { cmd, slot }: Frame,
+        cmd: &CommandBuffer,
         canvas: &ImageRef,
-        triangles: &[ClippedPrimitive],
-        scale: f32,
+        drawing: Drawing,
     ) -> Result<()> {
+        for (id, delta) in &drawing.updates {
+            // SAFETY: the caller's promise.
+            unsafe { self.update_texture(cmd, *id, delta) }?;
+        }
+
         let (mut vertices, mut indices, mut draws) =
             (Vec::<Vertex>::new(), Vec::<u32>::new(), Vec::new());
-        for ClippedPrimitive { clip_rect, primitive } in triangles {
-            if let Primitive::Mesh(mesh) = primitive {
-                draws.push((
-                    scissor(*clip_rect * scale, canvas.extent),
-                    mesh,
-                    indices.len() as u32,
-                    vertices.len() as i32,
-                ));
-                vertices.extend(&mesh.vertices);
-                indices.extend(&mesh.indices);
-            }
+        for ClippedPrimitive { clip_rect, primitive } in &drawing.triangles {
+            let Primitive::Mesh(mesh) = primitive else { continue };
+            ensure!(mesh.is_valid(), "egui made a mesh with an index past its vertices");
+            let texture = self.textures.get(&mesh.texture_id);
+            let texture = texture.context("egui drew with a texture that it never sent")?;
+            cmd.keep(texture);
+            let scissor = scissor(*clip_rect * drawing.scale, canvas.extent);
+            let range = indices.len() as u32..(indices.len() + mesh.indices.len()) as u32;
+            draws.push((scissor, texture.set.raw(0), range, vertices.len() as i32));
+            vertices.extend(&mesh.vertices);
+            indices.extend(&mesh.indices);
         }
-        let device = self.pipeline.device();
-        let (_, atlas) = self.atlas.as_ref().context("egui sent no font atlas")?;
-        let vertex_offset = size_of_val(&indices[..]);
-        let size = vertex_offset + size_of_val(&vertices[..]);
-        let buffer = match &mut self.buffers[slot] {
-            Some(buffer) if buffer.size() > size => buffer,
-            small => {
-                let usage = BufferUsageFlags::VERTEX_BUFFER | BufferUsageFlags::INDEX_BUFFER;
-                let size = (size + 1).next_power_of_two();
-                small.insert(Buffer::new(
-                    device,
-                    "overlay triangles",
-                    size,
-                    usage,
-                    MemoryLocation::CpuToGpu,
-                )?)
-            }
-        };
-        buffer.write(0, &indices);
-        buffer.write(vertex_offset, &vertices);
+        // `cmd` keeps those that this frame still draws with.
+        self.textures.retain(|id, _| !drawing.freed.contains(id));
+        let buffer = self.fill_buffer(cmd, &indices, &vertices)?;
+        cmd.keep(&self.pipeline);
 
-        barrier::image(device, cmd, canvas, Access::COPY_DESTINATION, Access::COLOR_ATTACHMENT);
-        rendering::pass(device, cmd, canvas.extent, &[rendering::loaded(canvas)], None, || {
-            pipeline::bind(&self.pipeline, cmd);
-            atlas.bind(cmd, self.layout.raw(), 0, 0);
-            let size = UVec2::new(canvas.extent.width, canvas.extent.height);
-            pipeline::push(&self.layout, cmd, &(size.as_vec2() / scale));
-            // SAFETY: `cmd` is recording, and both offsets lie within the buffer.
-            unsafe {
-                device.raw.cmd_bind_index_buffer(cmd, buffer.raw(), 0, vk::IndexType::UINT32);
-                device.raw.cmd_bind_vertex_buffers(
-                    cmd,
+        let points =
+            UVec2::new(canvas.extent.width, canvas.extent.height).as_vec2() / drawing.scale;
+        let (device, raw, layout) = (&cmd.device().raw, cmd.raw(), self.pipeline.layout().raw());
+        let graphics = vk::PipelineBindPoint::GRAPHICS;
+        // SAFETY: the caller's promise. `cmd` keeps the rest, and each draw lies within the buffer.
+        unsafe {
+            barrier::images(
+                cmd,
+                &[canvas.transition(Access::COPY_DESTINATION, Access::COLOR_ATTACHMENT)],
+            );
+            rendering::begin(cmd, canvas.extent, &[rendering::loaded(canvas)], None);
+            device.cmd_bind_pipeline(raw, graphics, self.pipeline.raw());
+            device.cmd_push_constants(raw, layout, GRAPHICS_STAGES, 0, bytemuck::bytes_of(&points));
+            device.cmd_bind_index_buffer(raw, buffer, 0, vk::IndexType::UINT32);
+            device.cmd_bind_vertex_buffers(raw, 0, &[buffer], &[size_of_val(&indices[..]) as u64]);
+            for (scissor, set, indices, first_vertex) in draws {
+                device.cmd_set_scissor(raw, 0, &[scissor]);
+                device.cmd_bind_descriptor_sets(raw, graphics, layout, 0, &[set], &[]);
+                device.cmd_draw_indexed(
+                    raw,
+                    indices.len() as u32,
+                    1,
+                    indices.start,
+                    first_vertex,
                     0,
-                    &[buffer.raw()],
-                    &[vertex_offset as u64],
                 );
             }
-            for (scissor, mesh, first_index, first_vertex) in draws {
-                // SAFETY: the scissor lies within the canvas, and the mesh within the buffer.
-                unsafe {
-                    device.raw.cmd_set_scissor(cmd, 0, &[scissor]);
-                    device.raw.cmd_draw_indexed(
-                        cmd,
-                        mesh.indices.len() as u32,
-                        1,
-                        first_index,
-                        first_vertex,
-                        0,
-                    );
-                }
-            }
-        });
+            device.cmd_end_rendering(raw);
+        }
         Ok(())
     }
+
+    /// Writes the indices and then the vertices into a buffer, which `cmd` keeps.
+    fn fill_buffer(
+        &mut self,
+        cmd: &CommandBuffer,
+        indices: &[u32],
+        vertices: &[Vertex],
+    ) -> Result<vk::Buffer> {
+        // One byte more, so that even with no vertices their offset lies within the buffer.
+        let size = (size_of_val(indices) + size_of_val(vertices) + 1).next_power_of_two();
+        let usage = BufferUsageFlags::VERTEX_BUFFER | BufferUsageFlags::INDEX_BUFFER;
+        let new = || {
+            Buffer::new(cmd.device(), "overlay triangles", size, usage, MemoryLocation::CpuToGpu)
+        };
+        let buffer = self.buffers.writable(new)?;
+        if buffer.size() < size {
+            *buffer = new()?;
+        }
+        buffer.write(0, indices);
+        buffer.write(size_of_val(indices), vertices);
+        cmd.keep(self.buffers.latest());
+        Ok(self.buffers.latest().raw())
+    }
+
+    /// Records the upload of a whole texture, or of a patch to one.
+    ///
+    /// # Safety
+    /// The texture's earlier updates are in `cmd`, or were submitted.
+    unsafe fn update_texture(
+        &mut self,
+        cmd: &CommandBuffer,
+        id: TextureId,
+        delta: &ImageDelta,
+    ) -> Result<()> {
+        let (device, name) = (cmd.device(), "overlay texture");
+        let ImageData::Color(pixels) = &delta.image;
+        let ([width, height], [x, y]) = (pixels.resolution(), delta.pos.unwrap_or_default());
+        let extent = vk::Extent2D { width: width.try_into()?, height: height.try_into()? };
+        let (image, last_use) = if delta.pos.is_some() {
+            // A patch must keep the rest of the image, so it cannot come from `UNDEFINED`.
+            let old =
+                self.textures.get(&id).context("egui patched a texture that it never sent")?;
+            (old.image.clone(), Access::SAMPLED)
+        } else {
+            let usage = ImageUsageFlags::SAMPLED | ImageUsageFlags::TRANSFER_DST;
+            let desc = ImageDesc::new(vk::Format::R8G8B8A8_UNORM, extent, usage);
+            (Arc::new(Image::new(device, name, desc)?), Access::NOTHING)
+        };
+        ensure!(
+            x.saturating_add(width) <= image.extent.width as usize
+                && y.saturating_add(height) <= image.extent.height as usize
+                && pixels.as_raw().len() == 4 * width * height,
+            "egui sent pixels that do not fit their texture"
+        );
+        let usage = BufferUsageFlags::TRANSFER_SRC;
+        let staging = Arc::new(Buffer::mapped(device, "staging buffer", usage, pixels.as_raw())?);
+        let sampler = match self.samplers.entry(delta.options) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(sampler(device, delta.options)?).clone(),
+        };
+        // Any update may change the options, and a set that is in use cannot be written again.
+        let resources = vec![Resource::Sampled(image.clone(), sampler)];
+        let set = DescriptorSets::new(self.pipeline.layout().set(0), name, vec![resources])?;
+        cmd.keep(&staging);
+        cmd.keep(&image);
+        let area = vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent };
+        // SAFETY: the caller's promise. `cmd` keeps both, and the area lies within the image.
+        unsafe {
+            barrier::images(cmd, &[image.transition(last_use, Access::COPY_DESTINATION)]);
+            texture::copy_from_buffer(cmd, &staging, &image, area);
+            barrier::images(cmd, &[image.transition(Access::COPY_DESTINATION, Access::SAMPLED)]);
+        }
+        self.textures.insert(id, Arc::new(Texture { image, set }));
+        Ok(())
+    }
+}
+
+/// The sampler for egui's `options`. egui lets a painter do without mipmaps, and we make none.
+fn sampler(device: &Arc<Device>, options: TextureOptions) -> Result<Sampler> {
+    let filters = [options.magnification, options.minification].map(|filter| match filter {
+        TextureFilter::Nearest => vk::Filter::NEAREST,
+        TextureFilter::Linear => vk::Filter::LINEAR,
+    });
+    let wrap = match options.wrap_mode {
+        TextureWrapMode::ClampToEdge => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+        TextureWrapMode::Repeat => vk::SamplerAddressMode::REPEAT,
+        TextureWrapMode::MirroredRepeat => vk::SamplerAddressMode::MIRRORED_REPEAT,
+    };
+    texture::sampler(device, "overlay texture", filters, [wrap; 2])
 }
 
 fn scissor(pixels: egui::Rect, canvas: vk::Extent2D) -> vk::Rect2D {

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use super::{Cell, Studio};
-use crate::gpu::frames::Frame;
-use crate::gpu::image::{self, DEPTH_FORMAT};
-use crate::gpu::pipeline::{self, Graphics};
-use crate::gpu::{Access, Device, Image, Owned, barrier, rendering};
+use crate::gpu::format::DEPTH_FORMAT;
+use crate::gpu::image::ImageDesc;
+use crate::gpu::pipeline::GraphicsPipelineDesc;
+use crate::gpu::{Access, CommandBuffer, Device, Image, Pipeline, barrier, rendering};
 use crate::render::geometry::Geometry;
-use crate::render::{Assets, Pipelines, spirv};
+use crate::render::{Assets, Pass, Pipelines, spirv};
 
 /// Refuses a device that cannot draw a triangle's edges, as many mobile ones cannot.
 pub fn check(device: &Device) -> Result<()> {
@@ -23,12 +22,13 @@ pub fn check(device: &Device) -> Result<()> {
 }
 
 /// Two pipelines: invisible faces that hide the far side, then the edges.
-pub(super) struct Edges([Owned<vk::Pipeline>; 2]);
+#[derive(Clone)]
+pub(super) struct WireframePipelines([Arc<Pipeline>; 2]);
 
-impl Edges {
+impl WireframePipelines {
     pub fn new(pipelines: &Pipelines, format: vk::Format) -> Result<Self> {
         check(pipelines.device())?;
-        let both = Graphics {
+        let both = GraphicsPipelineDesc {
             vertex: spirv::embedded("lab/wireframe.vert")?,
             fragment: spirv::embedded("lab/wireframe.frag")?,
             inputs: &[Geometry::POSITIONS],
@@ -37,48 +37,76 @@ impl Edges {
             blend: true,
             ..Default::default()
         };
-        let faces = Graphics { constants: &[vk::FALSE], depth_bias: 1.5, ..both };
-        let edges =
-            Graphics { constants: &[vk::TRUE], polygon_mode: vk::PolygonMode::LINE, ..both };
+        let faces = GraphicsPipelineDesc { constants: &[vk::FALSE], depth_bias: 1.5, ..both };
+        let edges = GraphicsPipelineDesc {
+            constants: &[vk::TRUE],
+            polygon_mode: vk::PolygonMode::LINE,
+            ..both
+        };
         let layout = &pipelines.mesh_layout;
-        Ok(Self([faces.build(layout, "wireframe faces")?, edges.build(layout, "wireframe edges")?]))
+        // SAFETY: the shaders were written for this layout, and the device can draw lines.
+        Ok(Self(unsafe {
+            [faces.build(layout, "wireframe faces")?, edges.build(layout, "wireframe edges")?]
+        }))
     }
 }
 
+/// What draws the edges over each cell of one picture.
 pub(super) struct Wireframe {
     /// For each cell, since their formats may differ.
-    edges: Vec<Arc<Edges>>,
+    pipelines: Vec<WireframePipelines>,
     /// The timed pass does not store its depth, and must not have to for our sake.
     depth: Image,
+    assets: Arc<Assets>,
 }
 
 impl Wireframe {
-    pub fn new(studio: &mut Studio, cells: &[Cell]) -> Result<Self> {
-        let edges =
-            cells.iter().map(|cell| studio.edges(cell.image().format)).collect::<Result<_>>()?;
-        let extent = cells[0].image().extent;
-        let info = image::describe(DEPTH_FORMAT, extent, Usage::DEPTH_STENCIL_ATTACHMENT);
-        Ok(Self { edges, depth: Image::new(studio.pipelines.device(), "wireframe depth", &info)? })
+    pub fn new(
+        pipelines: Vec<WireframePipelines>,
+        assets: &Arc<Assets>,
+        extent: vk::Extent2D,
+    ) -> Result<Arc<Self>> {
+        let desc = ImageDesc::new(DEPTH_FORMAT, extent, Usage::DEPTH_STENCIL_ATTACHMENT);
+        let depth = Image::new(assets.geometry.indices.device(), "wireframe depth", desc)?;
+        Ok(Arc::new(Self { pipelines, depth, assets: assets.clone() }))
     }
 
-    /// Records the edges over what the `cells` have drawn.
-    pub fn record(&self, Frame { cmd, slot }: Frame, cells: &[Cell], assets: &Assets) {
-        for (cell, edges) in cells.iter().zip(&self.edges) {
-            let (device, color) = (edges.0[0].device(), cell.image());
-            let last_use = Access::discard(&[Access::DEPTH_ATTACHMENT]);
-            let transitions = [
-                color.transition(Access::COLOR_ATTACHMENT, Access::COLOR_ATTACHMENT),
-                self.depth.transition(last_use, Access::DEPTH_ATTACHMENT),
-            ];
-            barrier::images(device, cmd, &transitions);
-            let depth = Some(rendering::depth(&self.depth));
-            rendering::pass(device, cmd, color.extent, &[rendering::loaded(color)], depth, || {
-                cell.pass.bind(cmd, slot);
-                for pipeline in &edges.0 {
-                    pipeline::bind(pipeline, cmd);
-                    assets.geometry.draw(cmd, &(0..assets.content.mesh.indices.len() as u32));
-                }
-            });
+    /// Records the edges over what cell number `cell` has drawn.
+    ///
+    /// # Safety
+    /// `pass` is that cell's, and `cmd` has just recorded it.
+    pub unsafe fn record(self: &Arc<Self>, cmd: &CommandBuffer, cell: usize, pass: &Pass) {
+        cmd.keep(self);
+        let (color, geometry) = (&pass.target().color, &self.assets.geometry);
+        let last_use = Access::discard(&[Access::DEPTH_ATTACHMENT]);
+        let transitions = [
+            color.transition(Access::COLOR_ATTACHMENT, Access::COLOR_ATTACHMENT),
+            self.depth.transition(last_use, Access::DEPTH_ATTACHMENT),
+        ];
+        let (colors, depth) = ([rendering::loaded(color)], rendering::depth(&self.depth));
+        let (device, raw, pipelines) = (&cmd.device().raw, cmd.raw(), &self.pipelines[cell].0);
+        let (graphics, layout) = (vk::PipelineBindPoint::GRAPHICS, pipelines[0].layout().raw());
+        // SAFETY: the caller's promise, by which `cmd` also keeps the pass's target and view.
+        unsafe {
+            barrier::images(cmd, &transitions);
+            rendering::begin(cmd, color.extent, &colors, Some(depth));
+            device.cmd_bind_descriptor_sets(
+                raw,
+                graphics,
+                layout,
+                0,
+                &[pass.view_set().raw(0)],
+                &[],
+            );
+            for (binding, buffer) in geometry.vertex_buffers() {
+                device.cmd_bind_vertex_buffers(raw, binding, &[buffer], &[0]);
+            }
+            device.cmd_bind_index_buffer(raw, geometry.indices.raw(), 0, geometry.index_type);
+            for pipeline in pipelines {
+                device.cmd_bind_pipeline(raw, graphics, pipeline.raw());
+                device.cmd_draw_indexed(raw, geometry.index_count, 1, 0, 0, 0);
+            }
+            device.cmd_end_rendering(raw);
         }
     }
 }

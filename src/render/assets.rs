@@ -7,19 +7,18 @@ use anyhow::Result;
 use ash::vk;
 
 use super::geometry::Geometry;
-use super::target::color_format;
 use crate::gpu::descriptor::Resource;
-use crate::gpu::image::Channels;
-use crate::gpu::{Device, Image, Owned, texture};
+use crate::gpu::texture::{self, Sampler};
+use crate::gpu::{Device, Image};
 use crate::scene::texture::{Texture, Wrap};
 use crate::scene::{ColorSpace, Content, Scene};
 
 #[derive(Default)]
 struct Textures {
-    /// By the address of the image in the content, and by whether reading decodes it.
-    images: HashMap<(usize, ColorSpace), Image>,
+    /// By the address of the image in the content, and by its colour space.
+    images: HashMap<(usize, ColorSpace), Arc<Image>>,
     /// Shared, since a device may allow only 4,000 samplers.
-    samplers: HashMap<[Wrap; 2], Owned<vk::Sampler>>,
+    samplers: HashMap<[Wrap; 2], Sampler>,
 }
 
 /// [`Content`], uploaded.
@@ -27,7 +26,7 @@ pub struct Assets {
     /// What was uploaded.
     pub content: Content,
     /// The mesh.
-    pub geometry: Geometry,
+    pub(crate) geometry: Geometry,
     textures: Mutex<Textures>,
     device: Arc<Device>,
 }
@@ -46,26 +45,24 @@ impl Assets {
     }
 
     /// The descriptor for one of `content`'s images, uploaded on first use.
-    pub fn texture(&self, source: &Arc<Texture>, space: ColorSpace) -> Result<Resource<'_>> {
+    pub fn texture(&self, source: &Arc<Texture>, space: ColorSpace) -> Result<Resource> {
         let mut textures = self.textures.lock().unwrap_or_else(PoisonError::into_inner);
-        let view = match textures.images.entry((Arc::as_ptr(&source.image).addr(), space)) {
-            Entry::Occupied(known) => known.get().view,
+        let image = match textures.images.entry((Arc::as_ptr(source).addr(), space)) {
+            Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
-                let format = color_format(space, Channels::Rgba);
-                let levels = if source.mipmaps { texture::all_levels(&source.image) } else { 1 };
-                new.insert(texture::upload(&self.device, "texture", &source.image, format, levels)?)
-                    .view
+                let (srgb, mipmaps) = (space == ColorSpace::Linear, source.mipmaps);
+                let image = texture::upload(&self.device, "texture", &source.image, srgb, mipmaps)?;
+                new.insert(Arc::new(image)).clone()
             }
         };
         let sampler = match textures.samplers.entry(source.wrap) {
-            Entry::Occupied(known) => known.get().raw(),
+            Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
-                let wrap = source.wrap.map(address_mode);
-                new.insert(texture::sampler(&self.device, "texture", vk::Filter::LINEAR, wrap)?)
-                    .raw()
+                let (filters, wrap) = ([vk::Filter::LINEAR; 2], source.wrap.map(address_mode));
+                new.insert(texture::sampler(&self.device, "texture", filters, wrap)?).clone()
             }
         };
-        Ok(Resource::Sampled(view, sampler))
+        Ok(Resource::Sampled(image, sampler))
     }
 }
 

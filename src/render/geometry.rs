@@ -1,7 +1,6 @@
 //! A mesh in the GPU's memory. Each attribute has a buffer of its own, so a pipeline fetches only
 //! the ones that it reads.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -12,13 +11,13 @@ use crate::gpu::pipeline::{VertexInput, stream};
 use crate::gpu::{Buffer, Device};
 use crate::scene::mesh::Mesh;
 
-/// Vertex and index buffers.
+/// Vertex and index buffers. Every index is within every vertex buffer.
 pub struct Geometry {
     /// By shader location: position, normal, texture coordinate, colour.
     streams: Vec<Option<Buffer>>,
-    indices: Buffer,
-    index_type: vk::IndexType,
-    device: Arc<Device>,
+    pub(crate) indices: Buffer,
+    pub(crate) index_type: vk::IndexType,
+    pub(crate) index_count: u32,
 }
 
 impl Geometry {
@@ -37,6 +36,14 @@ impl Geometry {
         let most = u64::from(device.adapter.properties.limits.max_draw_indexed_index_value) + 1;
         let vertices = mesh.positions.len() as u64;
         ensure!(vertices <= most, "{vertices} vertices is past this device's limit of {most}");
+        // The GPU checks nothing, and would read past the end of a buffer.
+        let count = mesh.positions.len();
+        ensure!(
+            mesh.indices.iter().max().is_some_and(|&last| (last as usize) < count)
+                && mesh.normals.len() == count
+                && [mesh.uvs.len(), mesh.colors.len()].iter().all(|&len| len == 0 || len == count),
+            "the mesh's indices and attributes do not match its {count} vertices"
+        );
         let streams: [(&str, &[u8]); 4] = [
             ("positions", bytes(&mesh.positions)),
             ("normals", bytes(&mesh.normals)),
@@ -56,32 +63,18 @@ impl Geometry {
         } else {
             (Buffer::upload(device, "indices", usage, &mesh.indices)?, vk::IndexType::UINT32)
         };
-        Ok(Self { streams, indices, index_type, device: device.clone() })
+        Ok(Self { streams, indices, index_type, index_count: mesh.indices.len() as u32 })
     }
 
-    /// Records binding the buffers. A `mirrored` transform turns every triangle's winding round.
-    pub fn bind(&self, cmd: vk::CommandBuffer, mirrored: bool) {
-        let device = &self.device.raw;
-        for (binding, stream) in (0..).zip(&self.streams) {
-            if let Some(buffer) = stream {
-                // SAFETY: `cmd` is recording.
-                unsafe { device.cmd_bind_vertex_buffers(cmd, binding, &[buffer.raw()], &[0]) };
-            }
-        }
-        let front =
-            if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
-        // SAFETY: `cmd` is recording.
-        unsafe {
-            device.cmd_bind_index_buffer(cmd, self.indices.raw(), 0, self.index_type);
-            device.cmd_set_front_face(cmd, front);
-        }
+    /// The vertex buffers that the mesh has, each with its binding.
+    pub fn vertex_buffers(&self) -> impl Iterator<Item = (u32, vk::Buffer)> {
+        (0..)
+            .zip(&self.streams)
+            .filter_map(|(binding, stream)| Some((binding, stream.as_ref()?.raw())))
     }
 
-    /// Records drawing a range of the indices.
-    pub fn draw(&self, cmd: vk::CommandBuffer, indices: &Range<u32>) {
-        // SAFETY: `cmd` is in a pass with a pipeline and these buffers bound.
-        unsafe {
-            self.device.raw.cmd_draw_indexed(cmd, indices.len() as u32, 1, indices.start, 0, 0)
-        };
+    /// Whether the mesh has the attribute that `input` reads.
+    pub fn has(&self, input: VertexInput) -> bool {
+        self.vertex_buffers().any(|(binding, _)| binding == input.binding)
     }
 }

@@ -1,7 +1,10 @@
 //! Draws a [`crate::scene::Scene`] with [`crate::gpu`]. Start reading at [`Pass::record`].
 
 pub mod assets;
+#[cfg(feature = "lab")]
+pub mod brdf;
 mod deferred;
+mod gbuffer;
 pub mod geometry;
 mod parts;
 mod pass;

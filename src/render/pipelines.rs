@@ -6,19 +6,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 use ash::vk::{self, DescriptorType as Type};
 
-use super::deferred::SURFACE_FORMAT;
+use super::gbuffer::NORMAL_MATERIAL_FORMAT;
 use super::geometry::Geometry;
 use super::{Target, spirv, uniforms};
 use crate::gpu::descriptor::SetLayout;
-use crate::gpu::image::DEPTH_FORMAT;
-use crate::gpu::pipeline::{self, GRAPHICS_STAGES, Graphics};
-use crate::gpu::{Device, Owned};
+use crate::gpu::format::DEPTH_FORMAT;
+use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout};
+use crate::gpu::{Device, Pipeline};
 use crate::scene::{LightKind, Model, Scene, Stage};
 use crate::shader::needs::Needs;
 use crate::shader::variant::{self, Features, Variant};
-
-/// A pipeline that passes share.
-pub(super) type Pipeline = Arc<Owned<vk::Pipeline>>;
 
 /// All that tells one pipeline from another.
 #[derive(PartialEq, Eq, Hash)]
@@ -28,22 +25,16 @@ struct Key {
     constants: [u32; 3],
     cull: vk::CullModeFlags,
     format: vk::Format,
-    samples: Option<vk::SampleCountFlags>,
+    samples: vk::SampleCountFlags,
 }
 
 /// The layouts that the lighting shaders expect, and a cache of their pipelines.
 pub struct Pipelines {
-    /// Set 0: the view and the toon ramp.
-    pub(super) view_set: SetLayout,
-    /// Set 1 when drawing a mesh: one part's material and texture.
-    pub(super) part_set: SetLayout,
-    /// Set 1 when lighting a G-buffer: its three images, all the materials, and the first alone.
-    pub(super) gbuffer_set: SetLayout,
     /// For pipelines that draw a mesh.
-    pub mesh_layout: Owned<vk::PipelineLayout>,
+    pub(crate) mesh_layout: Arc<PipelineLayout>,
     /// For pipelines that light a G-buffer.
-    pub(super) gbuffer_layout: Owned<vk::PipelineLayout>,
-    cache: Mutex<HashMap<Key, Pipeline>>,
+    gbuffer_layout: Arc<PipelineLayout>,
+    cache: Mutex<HashMap<Key, Arc<Pipeline>>>,
     needs: Mutex<HashMap<Model, Needs>>,
 }
 
@@ -52,19 +43,19 @@ impl Pipelines {
     pub fn new(device: &Arc<Device>) -> Result<Arc<Self>> {
         let set = |name: &str, types: &[Type]| SetLayout::new(device, name, GRAPHICS_STAGES, types);
         let image = Type::COMBINED_IMAGE_SAMPLER;
+        // Set 0: the view and the toon ramp.
         let view_set = set("view", &[Type::UNIFORM_BUFFER, image])?;
+        // Set 1 when drawing a mesh: one part's material and texture.
         let part_set = set("part", &[Type::UNIFORM_BUFFER, image])?;
+        // Set 1 when lighting a G-buffer: its three images, all the materials, and the first alone.
         let gbuffer_set =
             set("G-buffer", &[image, image, image, Type::STORAGE_BUFFER, Type::UNIFORM_BUFFER])?;
-        let layout = |name: &str, set_1: &SetLayout| {
-            pipeline::layout(device, name, &[&view_set, set_1], size_of::<uniforms::Lights>())
+        let layout = |name: &str, set_1: &Arc<SetLayout>| {
+            PipelineLayout::new(device, name, &[&view_set, set_1], size_of::<uniforms::Lights>())
         };
         Ok(Arc::new(Self {
             mesh_layout: layout("mesh", &part_set)?,
             gbuffer_layout: layout("G-buffer", &gbuffer_set)?,
-            view_set,
-            part_set,
-            gbuffer_set,
             cache: Mutex::default(),
             needs: Mutex::default(),
         }))
@@ -92,11 +83,11 @@ impl Pipelines {
         stage: Stage,
         features: Features,
         target: &Target,
-    ) -> Result<Pipeline> {
+    ) -> Result<Arc<Pipeline>> {
         let mut colors = vec![target.color.format];
         let shaders = match stage {
             Stage::Deferred => {
-                colors.push(SURFACE_FORMAT);
+                colors.push(NORMAL_MATERIAL_FORMAT);
                 variant::deferred_geometry(features)
             }
             _ if !model.is_lit() => variant::unlit(features),
@@ -109,12 +100,12 @@ impl Pipelines {
         inputs.extend(features.colored.then_some(Geometry::COLORS));
         let cull =
             if features.both_faces { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK };
-        let state = Graphics {
+        let state = GraphicsPipelineDesc {
             inputs: &inputs,
             cull,
             colors: &colors,
             depth: Some(DEPTH_FORMAT),
-            multisample: Some(target.samples),
+            samples: target.samples,
             ..Default::default()
         };
         self.get(&self.mesh_layout, model, shaders, constants(scene, features.both_faces), state)
@@ -127,11 +118,13 @@ impl Pipelines {
         model: &Model,
         one_material: bool,
         target: &Target,
-    ) -> Result<Pipeline> {
-        let state = Graphics {
+    ) -> Result<Arc<Pipeline>> {
+        let state = GraphicsPipelineDesc {
             colors: &[target.color.format],
             depth: Some(DEPTH_FORMAT),
-            only_behind: true,
+            // The triangle lies at the far plane, so this passes only where the mesh was drawn.
+            depth_compare: vk::CompareOp::GREATER,
+            depth_write: false,
             ..Default::default()
         };
         let shaders = variant::deferred_lighting(model.is_lit());
@@ -142,13 +135,13 @@ impl Pipelines {
     /// the first colour format and the samples must settle all the rest of `state`.
     fn get(
         &self,
-        layout: &Owned<vk::PipelineLayout>,
+        layout: &Arc<PipelineLayout>,
         model: &Model,
         shaders: [Variant; 2],
         constants: [u32; 3],
-        state: Graphics,
-    ) -> Result<Pipeline> {
-        let (cull, format, samples) = (state.cull, state.colors[0], state.multisample);
+        state: GraphicsPipelineDesc,
+    ) -> Result<Arc<Pipeline>> {
+        let (cull, format, samples) = (state.cull, state.colors[0], state.samples);
         let key = Key { model: model.clone(), shaders, constants, cull, format, samples };
         // Not locked while building, so that no thread waits for another's pipeline.
         let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
@@ -158,9 +151,9 @@ impl Pipelines {
         let [vertex, fragment] = &key.shaders;
         let name = format!("{} {}", vertex.name(&model.name), fragment.name(&model.name));
         let (vertex, fragment) = (&spirv::load(vertex, model)?, &spirv::load(fragment, model)?);
-        let pipeline = Arc::new(
-            Graphics { vertex, fragment, constants: &constants, ..state }.build(layout, &name)?,
-        );
+        let desc = GraphicsPipelineDesc { vertex, fragment, constants: &constants, ..state };
+        // SAFETY: shaderc compiled our shaders, which were written for this layout and these inputs.
+        let pipeline = unsafe { desc.build(layout, &name) }?;
         let mut cache = cache();
         // Each edit of a model adds pipelines, so now and then the unused ones go.
         if cache.len() >= 512 {

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use super::deferred::GBuffer;
-use crate::gpu::image::{self, Channels, DEPTH_FORMAT};
-use crate::gpu::{Access, Device, Image, barrier, rendering};
+use super::gbuffer::GBuffer;
+use crate::gpu::format::{Channels, DEPTH_FORMAT};
+use crate::gpu::image::ImageDesc;
+use crate::gpu::{Access, Device, Image, rendering};
 use crate::scene::{ColorSpace, Scene, Stage};
 
 /// The 8-bit format for `space`. An `_SRGB` attachment encodes what shaders write, for free.
@@ -21,15 +22,14 @@ pub fn color_format(space: ColorSpace, channels: Channels) -> vk::Format {
 /// A picture, and the working images behind it.
 pub struct Target {
     /// The picture. A pass leaves it as [`Access::COLOR_ATTACHMENT`].
-    pub color: Image,
+    pub(crate) color: Arc<Image>,
     /// Samples a pixel.
-    pub samples: vk::SampleCountFlags,
+    pub(super) samples: vk::SampleCountFlags,
     /// Only where the scene has the deferred stage.
     pub(super) gbuffer: Option<Arc<GBuffer>>,
     /// Under MSAA we draw into this, and the end of the pass averages it into `color`.
     multisampled: Option<Image>,
-    depth: Image,
-    device: Arc<Device>,
+    pub(super) depth: Image,
 }
 
 impl Target {
@@ -39,54 +39,54 @@ impl Target {
         let extent = vk::Extent2D { width: size.x, height: size.y };
         let format = color_format(scene.color_space, channels);
         let samples = vk::SampleCountFlags::from_raw(scene.msaa);
+        let deferred = scene.stages.contains(&Stage::Deferred);
+        ensure!(!deferred || scene.msaa == 1, "a G-buffer has one sample a pixel");
         // These are never loaded or stored, so a tile-based GPU need not write them to memory.
         let transient = |name: &str, format: vk::Format, usage: Usage| {
-            let info = image::describe(format, extent, usage | Usage::TRANSIENT_ATTACHMENT);
-            Image::new(device, name, &info.samples(samples))
+            let desc = ImageDesc::new(format, extent, usage | Usage::TRANSIENT_ATTACHMENT);
+            Image::new(device, name, ImageDesc { samples, ..desc })
         };
         let usage = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::SAMPLED;
         Ok(Arc::new(Self {
-            color: Image::new(device, "picture", &image::describe(format, extent, usage))?,
+            color: Arc::new(Image::new(device, "picture", ImageDesc::new(format, extent, usage))?),
             samples,
-            gbuffer: (scene.stages.contains(&Stage::Deferred))
+            gbuffer: deferred
                 .then(|| GBuffer::new(device, format, extent).map(Arc::new))
                 .transpose()?,
             multisampled: (scene.msaa > 1)
                 .then(|| transient("multisampled picture", format, Usage::COLOR_ATTACHMENT))
                 .transpose()?,
             depth: transient("depth buffer", DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT)?,
-            device: device.clone(),
         }))
     }
 
-    /// Records a pass that clears to `background` and then runs `draw`. It has a fresh depth
-    /// buffer, unless it is given another.
-    pub fn pass(
-        &self,
-        cmd: vk::CommandBuffer,
-        background: [f32; 4],
-        other_depth: Option<vk::RenderingAttachmentInfo>,
-        draw: impl FnOnce(),
-    ) {
+    /// The picture.
+    pub fn color(&self) -> &Arc<Image> {
+        &self.color
+    }
+
+    /// The transitions that discard the colour images, and the depth buffer if it is to be used,
+    /// and make them attachments.
+    pub(super) fn before_drawing(&self, with_depth: bool) -> Vec<vk::ImageMemoryBarrier2<'static>> {
         // Each image must wait for whatever the frame before did with it.
         let last_use =
             Access::discard(&[Access::COLOR_ATTACHMENT, Access::COPY_SOURCE, Access::SAMPLED]);
-        let mut transitions = vec![self.color.transition(last_use, Access::COLOR_ATTACHMENT)];
-        let mut color = rendering::cleared(&self.color, background);
-        if let Some(multisampled) = &self.multisampled {
-            transitions.push(multisampled.transition(last_use, Access::COLOR_ATTACHMENT));
-            color = rendering::cleared(multisampled, background)
+        let colors = [&*self.color].into_iter().chain(&self.multisampled);
+        let colors = colors.map(|image| image.transition(last_use, Access::COLOR_ATTACHMENT));
+        let last_use = Access::discard(&[Access::DEPTH_ATTACHMENT]);
+        let depth = self.depth.transition(last_use, Access::DEPTH_ATTACHMENT);
+        colors.chain(with_depth.then_some(depth)).collect()
+    }
+
+    /// The colour attachment, which starts as `background` and ends up in `color`.
+    pub(super) fn cleared(&self, background: [f32; 4]) -> vk::RenderingAttachmentInfo<'static> {
+        match &self.multisampled {
+            None => rendering::cleared(&self.color, background),
+            Some(multisampled) => rendering::cleared(multisampled, background)
                 .store_op(vk::AttachmentStoreOp::DONT_CARE)
                 .resolve_mode(vk::ResolveModeFlags::AVERAGE)
                 .resolve_image_view(self.color.view)
-                .resolve_image_layout(vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
+                .resolve_image_layout(vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL),
         }
-        if other_depth.is_none() {
-            let last_use = Access::discard(&[Access::DEPTH_ATTACHMENT]);
-            transitions.push(self.depth.transition(last_use, Access::DEPTH_ATTACHMENT));
-        }
-        barrier::images(&self.device, cmd, &transitions);
-        let depth = other_depth.or(Some(rendering::depth(&self.depth)));
-        rendering::pass(&self.device, cmd, self.color.extent, &[color], depth, draw);
     }
 }

@@ -75,7 +75,7 @@ pub fn picture(lab: &Lab, diff: &Diff) -> Result<RgbImage> {
             );
         }
     });
-    let mut sheet = canvas::offscreen(lab.device(), size, drawing, |_, _| ())?;
+    let mut sheet = canvas::offscreen(lab.device(), size, drawing, None)?;
     let (width, height) = diff.pixel.dimensions();
     let map =
         RgbImage::from_fn(width, height, |x, y| Rgb(heat(diff.errors[(y * width + x) as usize])));

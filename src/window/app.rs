@@ -12,7 +12,7 @@ use winit::window::Window;
 
 use super::controls::Controls;
 use super::job::Job;
-use super::screen::{Screen, Showing};
+use super::screen::Screen;
 use super::workbench::Workbench;
 use super::{Options, Wake};
 use crate::gpu::memory;
@@ -35,7 +35,6 @@ pub struct Summary {
 }
 
 pub struct App {
-    // First, so that the GPU has finished before anything that it uses is dropped.
     screen: Screen,
     workbench: Workbench,
     controls: Controls,
@@ -130,29 +129,21 @@ impl App {
             return Ok(());
         }
         let mut delay = Duration::ZERO;
-        let drawn = screen.frame(window, controls.vsync, |frames| {
+        let drawn = screen.begin_frame(window, controls.vsync)?;
+        if drawn {
+            // The input is read only now, after all waiting, so that the frame is fresh.
             let context = egui.egui_ctx().clone();
             let mut layout = controls.layout;
-            let mut output = context.run_ui(egui.take_egui_input(window), |ui| {
-                layout = controls.show(ui, workbench, frames)
-            });
+            let mut output = context
+                .run_ui(egui.take_egui_input(window), |ui| layout = controls.show(ui, workbench));
             let drawing = Drawing::take(&context, &mut output);
             egui.handle_platform_output(window, output.platform_output);
-            delay = output
-                .viewport_output
-                .values()
-                .map(|viewport| viewport.repaint_delay)
-                .min()
-                .unwrap_or(Duration::MAX);
-            Showing {
-                scene: workbench.lab.scene.clone(),
-                picture: &mut workbench.picture,
-                layout,
-                drawing,
-            }
-        })?;
+            let delays = output.viewport_output.values().map(|viewport| viewport.repaint_delay);
+            delay = delays.min().unwrap_or(Duration::MAX);
+            screen.draw(window, &mut workbench.picture, &workbench.lab.scene, &layout, drawing)?;
+        }
         if drawn && self.first_frame.is_none() {
-            self.screen.frames.finish()?;
+            self.screen.finish()?;
             self.first_frame = Some(Instant::now());
             self.warm_up = Some(Job::start(&self.wake, live::warm_up));
         }
@@ -163,8 +154,8 @@ impl App {
         Ok(())
     }
 
-    pub fn close(self) -> Result<(Header, Summary)> {
-        self.screen.frames.finish()?;
+    pub fn close(mut self) -> Result<(Header, Summary)> {
+        self.screen.finish()?;
         let since_first =
             self.first_frame.filter(|_| self.frames > 1).map(|first| first.elapsed().as_secs_f64());
         let summary = Summary {

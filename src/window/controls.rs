@@ -6,7 +6,6 @@ use glam::{Quat, UVec2, Vec3, vec2};
 use super::plots::Plots;
 use super::workbench::Workbench;
 use super::{Options, keys, lessons, panel, tour, viewport};
-use crate::gpu::Frames;
 use crate::picture::theme::{ALARM, INK};
 use crate::picture::{Layout, labels};
 use crate::scene::{Compare, Model, Scene};
@@ -97,7 +96,7 @@ impl Controls {
     }
 
     /// Runs the interface for one frame, and returns where the cells go.
-    pub fn show(&mut self, ui: &mut Ui, workbench: &mut Workbench, frames: &mut Frames) -> Layout {
+    pub fn show(&mut self, ui: &mut Ui, workbench: &mut Workbench) -> Layout {
         for file in ui.input(|input| input.raw.dropped_files.clone()) {
             workbench.open(file.path(), ui.input(|input| input.modifiers.shift));
         }
@@ -132,7 +131,7 @@ impl Controls {
             };
             let pointer =
                 viewport::handle(ui, &self.layout, &mut workbench.wanted, &mut self.paused);
-            workbench.update(frames, fit(&workbench.wanted).cell);
+            workbench.update(fit(&workbench.wanted).cell);
             self.layout =
                 Layout { cell: workbench.lab.scene.cell_size(), ..fit(&workbench.lab.scene) };
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ash::vk;
 use winit::window::Window;
 
 use super::Options;
-use crate::gpu::image::Channels;
+use crate::gpu::format::Channels;
+use crate::gpu::image::ImageRef;
 use crate::gpu::surface::Surface;
 use crate::gpu::swapchain::Swapchain;
 use crate::gpu::{Access, Device, Frames, barrier};
@@ -15,16 +16,12 @@ use crate::picture::overlay::Overlay;
 use crate::picture::{Drawing, Layout, Picture, canvas};
 use crate::scene::Scene;
 
-/// What one frame shows.
-pub struct Showing<'a> {
-    pub picture: &'a mut Picture,
-    pub scene: Scene,
-    pub layout: Layout,
-    pub drawing: Drawing,
-}
-
 pub struct Screen {
-    pub frames: Frames,
+    /// A frame is two submissions: the cells, and then all that needs the window's image.
+    cell_commands: Frames,
+    window_commands: Frames,
+    /// The window's image, from the beginning of a frame until it is drawn.
+    canvas: Option<ImageRef>,
     swapchain: Swapchain,
     overlay: Overlay,
     /// The order of the window's images.
@@ -42,52 +39,69 @@ impl Screen {
         let formats = [orders.map(Channels::unorm), orders.map(Channels::srgb)].concat();
         let swapchain = Swapchain::with_formats(&device, surface, &formats)?;
         let format = swapchain.format()?;
-        let (frames, overlay) = (Frames::new(&device)?, Overlay::new(&device, format)?);
-        Ok(Self { frames, swapchain, overlay, channels: Channels::of(format), device })
+        Ok(Self {
+            cell_commands: Frames::new(&device)?,
+            window_commands: Frames::new(&device)?,
+            canvas: None,
+            swapchain,
+            overlay: Overlay::new(&device, format)?,
+            channels: Channels::of(format),
+            device,
+        })
     }
 
-    /// Draws one frame, with what `update` returns. False if the window had no image to give.
-    pub fn frame<'a>(
-        &mut self,
-        window: &Window,
-        vsync: bool,
-        update: impl FnOnce(&mut Frames) -> Showing<'a>,
-    ) -> Result<bool> {
-        // 1. Wait until the GPU has finished the frame before last, whose slot we reuse.
-        let frame = self.frames.begin()?;
+    /// Does all of a frame's waiting. False if the window has no image to give.
+    pub fn begin_frame(&mut self, window: &Window, vsync: bool) -> Result<bool> {
+        // 1. Wait until the GPU has finished the frame before last, and reuse its command buffers.
+        self.cell_commands.begin()?;
+        self.window_commands.begin()?;
 
         // 2. Ask for an image. We may wait for one to be free, and the GPU for the screen to let go.
-        let size = window.inner_size();
-        let size = vk::Extent2D { width: size.width, height: size.height };
-        let Some(acquired) = self.swapchain.acquire(frame, size, vsync)? else {
-            return Ok(false);
-        };
-        let canvas = &acquired.image;
+        let (width, height) = window.inner_size().into();
+        self.canvas = self.swapchain.acquire(vk::Extent2D { width, height }, vsync)?;
+        Ok(self.canvas.is_some())
+    }
 
-        // 3. Read the input as late as we can, so that the frame is fresh.
-        let Showing { picture, scene, layout, drawing } = update(&mut self.frames);
+    /// Draws the frame that was begun. After an error the screen must be dropped.
+    pub fn draw(
+        &mut self,
+        window: &Window,
+        picture: &mut Picture,
+        scene: &Scene,
+        layout: &Layout,
+        drawing: Drawing,
+    ) -> Result<()> {
+        let canvas = &self.canvas.take().context("no frame was begun")?;
 
-        // 4. Draw the cells, each timed, into targets of their own. They are sent ahead, so that
+        // 3. Draw the cells, each timed, into targets of their own. They are sent ahead, so that
         //    no wait for the screen can fall between their timestamps.
-        picture.record(frame, &scene);
-        let frame = self.frames.submit_first_half(frame)?;
+        let cmd = self.cell_commands.current();
+        picture.record(cmd, scene)?;
+        cmd.submit()?;
 
-        // 5. Copy them onto the window's image, and draw the text and the panel on top.
-        let (device, cmd) = (&self.device, frame.cmd);
-        device.label(cmd, "copy the cells", || {
-            canvas::clear(device, cmd, canvas, Access::ACQUIRED);
-            picture.copy_to(cmd, canvas, &layout);
-        });
-        device.label(cmd, "text and panel", || {
-            self.overlay.update_atlas(&mut self.frames, frame, drawing.atlas)?;
-            self.overlay.record(frame, canvas, &drawing.triangles, drawing.scale)
-        })?;
-        barrier::image(device, cmd, canvas, Access::COLOR_ATTACHMENT, Access::PRESENT);
+        let cmd = self.window_commands.current();
+        // SAFETY: the cells are submitted, the swapchain waits for the GPU before it frees its image,
+        // and each step leaves that image as the next one needs it.
+        unsafe {
+            // 4. Copy the cells onto the window's image.
+            cmd.begin_label("copy the cells");
+            canvas::compose(cmd, canvas, Access::ACQUIRED, Some((picture, layout)));
+            cmd.end_label();
 
-        // 6. Submit and present. Semaphores order the two, so we do not wait for the drawing.
-        self.frames.submit(frame, Some(acquired.sync))?;
-        window.pre_present_notify();
-        self.swapchain.present(acquired)?;
-        Ok(true)
+            // 5. Draw the text and the panel on top.
+            cmd.begin_label("text and panel");
+            self.overlay.record(cmd, canvas, drawing)?;
+            cmd.end_label();
+
+            // 6. Submit and present. Semaphores order the two, so we do not wait for the drawing.
+            barrier::images(cmd, &[canvas.transition(Access::COLOR_ATTACHMENT, Access::PRESENT)]);
+            window.pre_present_notify();
+            self.swapchain.submit_and_present(cmd)
+        }
+    }
+
+    /// Waits for all frames that were drawn.
+    pub fn finish(&mut self) -> Result<()> {
+        self.window_commands.finish()
     }
 }

@@ -1,5 +1,5 @@
-//! Keeps what is drawn in step with what the user wants. A wish that fails is taken back, so the
-//! last good picture always stays.
+//! Keeps what is drawn in step with what the user wants. If a requested change fails, the
+//! previous scene is restored.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,11 +11,10 @@ use super::Wake;
 use super::job::Job;
 use super::live_cost::LiveCost;
 use super::watch::Watch;
-use crate::gpu::Frames;
-use crate::gpu::image::Channels;
+use crate::gpu::format::Channels;
 use crate::import;
 use crate::measure::Lab;
-use crate::picture::{Picture, Studio, canvas, wireframe};
+use crate::picture::{Picture, PicturePipelines, canvas, wireframe};
 use crate::render::Assets;
 use crate::report::{self, output};
 use crate::scene::{MeshSource, Model, Scene, TextureSource};
@@ -42,20 +41,20 @@ pub struct Workbench {
     /// The size of cell to stay within, once a larger one has failed.
     largest_cell: UVec2,
     watch: Watch,
-    studio: Studio,
+    pipelines: PicturePipelines,
     wake: Wake,
     tell: fn(&str),
 }
 
 impl Workbench {
     pub fn new(mut lab: Lab, channels: Channels, wake: &Wake, tell: fn(&str)) -> Result<Self> {
-        let mut studio = Studio::new(&lab.pipelines, channels);
+        let mut pipelines = PicturePipelines::new(&lab.pipelines, channels);
         let wanted = lab.scene.clone();
         // The first update adds it, where the device can.
         lab.scene.look.wireframe = false;
         let mut workbench = Self {
             wanted,
-            picture: Picture::new(&mut studio, &lab.assets, &lab.scene)?,
+            picture: Picture::new(&mut pipelines, &lab.assets, &lab.scene)?,
             lab,
             cost: LiveCost::new(wake),
             notice: None,
@@ -64,7 +63,7 @@ impl Workbench {
             opened_model: None,
             largest_cell: UVec2::MAX,
             watch: Watch::default(),
-            studio,
+            pipelines,
             wake: wake.clone(),
             tell,
         };
@@ -77,7 +76,7 @@ impl Workbench {
     }
 
     /// Brings the picture up to `wanted`, as far as can be done within a frame.
-    pub fn update(&mut self, frames: &mut Frames, cell: UVec2) {
+    pub fn update(&mut self, cell: UVec2) {
         self.wanted.size = Some(cell.min(self.largest_cell));
         if self.watch.take_change() {
             self.notice = None;
@@ -90,7 +89,7 @@ impl Workbench {
             self.wanted.look.wireframe = false;
             self.report(Err(error));
         }
-        if let Err(error) = self.apply(frames) {
+        if let Err(error) = self.apply() {
             let only_resized = Scene { size: self.wanted.size, ..self.lab.scene.clone() };
             if self.wanted == only_resized && self.wanted.size != self.lab.scene.size {
                 self.largest_cell = self.lab.scene.cell_size();
@@ -106,14 +105,13 @@ impl Workbench {
         }
     }
 
-    fn apply(&mut self, frames: &mut Frames) -> Result<()> {
+    fn apply(&mut self) -> Result<()> {
         let loaded = Job::finished(&mut self.loading).transpose()?;
         self.wanted.check()?;
         let assets = loaded.as_ref().unwrap_or(&self.lab.assets).clone();
         let scene = assets.content.put_into(&self.wanted);
         if loaded.is_some() || !self.picture.serves(&scene) {
-            let picture = Picture::new(&mut self.studio, &assets, &scene)?;
-            frames.keep(std::mem::replace(&mut self.picture, picture));
+            self.picture = Picture::new(&mut self.pipelines, &assets, &scene)?;
         }
         let other_mesh =
             scene.mesh != self.lab.scene.mesh || scene.texture != self.lab.scene.texture;

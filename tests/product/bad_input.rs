@@ -107,7 +107,7 @@ fn validation_catches_a_missing_barrier() {
             // SAFETY: the race is only over the contents of buffers that nothing reads.
             unsafe {
                 device.raw.cmd_copy_buffer(
-                    cmd,
+                    cmd.raw(),
                     from.raw(),
                     to.raw(),
                     &[vk::BufferCopy::default().size(16)],

@@ -1,0 +1,46 @@
+//! The pipelines that outlive a picture. The window builds a new picture at each turn of a slider,
+//! so all that is slow to make is kept here.
+
+use std::collections::hash_map::{Entry, HashMap};
+use std::sync::Arc;
+
+use anyhow::Result;
+use ash::vk;
+
+use super::difference::DifferencePipeline;
+use super::wireframe::WireframePipelines;
+use crate::gpu::format::Channels;
+use crate::render::Pipelines;
+
+/// The pipelines that pictures are drawn with, each built on first use.
+pub struct PicturePipelines {
+    pub(super) lighting: Arc<Pipelines>,
+    /// The canvas's order, which a cell must have to be copied onto it.
+    pub(super) channels: Channels,
+    difference: Option<DifferencePipeline>,
+    wireframes: HashMap<vk::Format, WireframePipelines>,
+}
+
+impl PicturePipelines {
+    /// An empty cache, for canvases with these `channels`.
+    pub fn new(lighting: &Arc<Pipelines>, channels: Channels) -> Self {
+        Self { lighting: lighting.clone(), channels, difference: None, wireframes: HashMap::new() }
+    }
+
+    pub(super) fn difference(&mut self) -> Result<DifferencePipeline> {
+        if let Some(known) = &self.difference {
+            return Ok(known.clone());
+        }
+        let new = DifferencePipeline::new(self.lighting.device(), self.channels)?;
+        Ok(self.difference.insert(new).clone())
+    }
+
+    pub(super) fn wireframe(&mut self, format: vk::Format) -> Result<WireframePipelines> {
+        Ok(match self.wireframes.entry(format) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                new.insert(WireframePipelines::new(&self.lighting, format)?).clone()
+            }
+        })
+    }
+}
