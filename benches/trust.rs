@@ -16,7 +16,7 @@ use shadelab::measure::sampler::{self, Budget};
 use shadelab::measure::statistics::{Interval, median};
 use shadelab::measure::verdict::Verdict;
 use shadelab::measure::{Lab, one_core};
-use shadelab::scene::{Model, Scene, Stage};
+use shadelab::scene::{LightingModel, LightingStage, Scene};
 
 const RUNS: usize = 40;
 const PLANTED_RUNS: usize = 10;
@@ -88,8 +88,8 @@ fn planted() -> Result<Verdict> {
         import::content(&scene, None)?,
     )?;
     let heavier = lab.with(Scene { layers: 51, ..scene })?;
-    let (target, model) = (lab.target()?, Model::named("blinn-phong")?);
-    let pass = |lab: &Lab| lab.pass(&target, &model, Stage::Pixel);
+    let (target, model) = (lab.target()?, LightingModel::named("blinn-phong")?);
+    let pass = |lab: &Lab| lab.pass(&target, &model, LightingStage::Pixel);
     let passes = [pass(&lab)?, pass(&heavier)?, pass(&lab)?];
     let budget = Budget::Exactly(Duration::from_secs(2));
     let samples = sampler::sample(

@@ -15,7 +15,7 @@ use shadelab::measure::sweep::Interrupted;
 use shadelab::measure::{self, DeviceInfo, Header, Lab};
 use shadelab::picture::canvas;
 use shadelab::report::{self, Report, output};
-use shadelab::scene::{Model, Scene, Stage, parse};
+use shadelab::scene::{LightingModel, LightingStage, Scene, parse};
 use shadelab::window::{self, lessons};
 
 use super::arguments::{Advise, Bench, Brdf, Diff, Figures, Render, Sweep, Timed, View};
@@ -107,7 +107,7 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
     let Sweep { over, values, time, timed } = arguments;
     let mut base = Scene::default();
     if *over == Axis::Layers {
-        base.stages = vec![Stage::Pixel, Stage::Deferred];
+        base.stages = vec![LightingStage::Pixel, LightingStage::Deferred];
     }
     let scene = timed.figures.scene.over(base)?;
     let step = |value: &String| {
@@ -211,7 +211,7 @@ pub fn devices(session: &Session, json: Option<&Path>) -> Result<()> {
 }
 
 pub fn model(name: &str) -> Result<()> {
-    let model = Model::named(name).map_err(usage)?;
+    let model = LightingModel::named(name).map_err(usage)?;
     if !model.is_lit() {
         return Err(usage("`unlit` has no `shade` function: start from `lambert`"));
     }
@@ -222,11 +222,11 @@ pub fn model(name: &str) -> Result<()> {
 fn one_model(figures: &Figures, outputs: &[PathBuf]) -> Result<Scene> {
     let scene = figures
         .scene
-        .over(Scene { models: vec![Model::named("blinn-phong")?], ..Default::default() })?;
+        .over(Scene { models: vec![LightingModel::named("blinn-phong")?], ..Default::default() })?;
     if scene.models.len() > 1 {
         return Err(usage("this command works on one model: name one with --model"));
     }
-    if scene.stages.contains(&Stage::Deferred) {
+    if scene.stages.contains(&LightingStage::Deferred) {
         return Err(usage(
             "this command compares per vertex with per pixel, and not the deferred stage",
         ));

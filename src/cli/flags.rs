@@ -9,8 +9,8 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 use shadelab::import;
 use shadelab::scene::mesh::Faces;
 use shadelab::scene::{
-    Color, ColorSpace, Compare, Light, LightKind, MeshSource, Mistake, Model, Scene, Shape, Stage,
-    Term, TextureSource, parse,
+    Color, ColorSpace, Compare, Light, LightKind, LightingModel, LightingStage, MeshSource,
+    Mistake, Scene, Shape, Term, TextureSource, parse,
 };
 
 use super::usage;
@@ -48,8 +48,8 @@ pub struct SceneFlags {
     #[arg(long, value_name = "A,B")]
     pub model: Vec<String>,
     /// The columns [default: vertex,pixel]
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = named(&Stage::NAMED))]
-    stage: Vec<Stage>,
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = named(&LightingStage::NAMED))]
+    stage: Vec<LightingStage>,
     /// sphere, torus, knot, cube, plane, or an OBJ, glTF, PLY or STL file [default: sphere]
     #[arg(long, value_name = "NAME|FILE")]
     mesh: Option<PathBuf>,
@@ -226,16 +226,16 @@ fn mesh_source(name: &Path) -> Result<MeshSource> {
     }
 }
 
-fn models(values: &[String]) -> Result<Vec<Model>> {
+fn models(values: &[String]) -> Result<Vec<LightingModel>> {
     let mut models = Vec::new();
     for value in values {
         // A file's name may have a comma in it.
         let whole = Path::new(value).is_file();
         for name in value.split(|c| c == ',' && !whole) {
             match name {
-                "all" => models.extend(Model::built_in()),
-                _ if Model::is_file(name) => models.push(import::model(name)?),
-                _ => models.push(Model::named(name).map_err(usage)?),
+                "all" => models.extend(LightingModel::built_in()),
+                _ if LightingModel::is_file(name) => models.push(import::model(name)?),
+                _ => models.push(LightingModel::named(name).map_err(usage)?),
             }
         }
     }
@@ -260,8 +260,11 @@ mod tests {
             let color = |rng: &mut fastrand::Rng| rng.choice(colors).unwrap();
             let point = Light { kind: LightKind::Point, vector: b, color: color(&mut rng) };
             let mut scene = Scene {
-                models: vec![rng.choice(Model::built_in()).unwrap(), Model::unlit()],
-                stages: vec![Stage::Pixel, Stage::Vertex],
+                models: vec![
+                    rng.choice(LightingModel::built_in()).unwrap(),
+                    LightingModel::unlit(),
+                ],
+                stages: vec![LightingStage::Pixel, LightingStage::Vertex],
                 mesh: rng
                     .choice([
                         MeshSource::Shape(Shape::Knot),

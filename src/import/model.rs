@@ -7,19 +7,19 @@ use anyhow::{Context, Result, ensure};
 
 use super::text::decoded;
 use crate::scene::model::Include;
-use crate::scene::{Model, file, glsl};
+use crate::scene::{LightingModel, file, glsl};
 
 const MAX_INCLUDED_FILES: usize = 256;
 
 /// Reads a `.glsl` file. It is not compiled yet.
-pub fn model(path: &str) -> Result<Model> {
+pub fn model(path: &str) -> Result<LightingModel> {
     model_noting_files(path, &mut Vec::new())
 }
 
 /// The same, adding to `files` each one that it tries. Saving any of them may mend an error.
-pub fn model_noting_files(path: &str, files: &mut Vec<PathBuf>) -> Result<Model> {
+pub fn model_noting_files(path: &str, files: &mut Vec<PathBuf>) -> Result<LightingModel> {
     files.push(path.into());
-    let mut model = Model::from_source(path, &read_source(Path::new(path))?);
+    let mut model = LightingModel::from_source(path, &read_source(Path::new(path))?);
     model.defaults()?;
 
     let mut unscanned = vec![(PathBuf::from(path), model.source.clone())];

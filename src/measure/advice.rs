@@ -16,7 +16,7 @@ use super::samples::Samples;
 use super::statistics::{self, Interval};
 use super::verdict::Verdict;
 use super::{Lab, fps};
-use crate::scene::{Scene, Stage};
+use crate::scene::{LightingStage, Scene};
 
 /// The FLIP error that 1 pixel in 100 may exceed. `docs/advice.md` shows how it was chosen.
 pub const DEFAULT_MAX_ERROR: f64 = 0.1;
@@ -68,7 +68,7 @@ pub struct EqualQuality {
 #[derive(Clone, Debug, Serialize)]
 pub struct Advice {
     /// The stage to use.
-    pub recommendation: Stage,
+    pub recommendation: LightingStage,
     /// The model's name.
     pub model: String,
     /// The share of the per-pixel time that per-vertex lighting saves.
@@ -101,8 +101,10 @@ pub fn run(
     max_error: f64,
     proceed: &dyn Fn(f64) -> Result<()>,
 ) -> Result<(Advice, Diff)> {
-    let lab =
-        &lab.with(Scene { stages: vec![Stage::Pixel, Stage::Vertex], ..lab.scene.clone() })?;
+    let lab = &lab.with(Scene {
+        stages: vec![LightingStage::Pixel, LightingStage::Vertex],
+        ..lab.scene.clone()
+    })?;
     let between = |from: f64, to: f64| move |share: f64| proceed(from + share * (to - from));
     let (saving, saves) = saving(&bench::run(lab, BUDGET, &between(0.0, 0.2))?);
     let rates = fps::run(lab, Duration::from_millis(800), &between(0.2, 0.3))?;
@@ -147,9 +149,9 @@ pub fn run(
     };
     let advice = Advice {
         recommendation: if detail_maps.is_empty() && looks_right && saves {
-            Stage::Vertex
+            LightingStage::Vertex
         } else {
-            Stage::Pixel
+            LightingStage::Pixel
         },
         model: lab.scene.models[0].name.clone(),
         saving,
@@ -163,7 +165,7 @@ pub fn run(
         switch,
         equal_quality,
         worst_view: Scene {
-            stages: vec![Stage::Vertex, Stage::Pixel],
+            stages: vec![LightingStage::Vertex, LightingStage::Pixel],
             ..lab.scene.turned(judge.turns[0])
         }
         .command(&["diff"]),
@@ -262,8 +264,8 @@ impl Judge {
             if self.accepts(&fine)? {
                 let (target, model) = (lab.target()?, &lab.scene.models[0]);
                 let passes = [
-                    lab.pass(&target, model, Stage::Pixel)?,
-                    fine.pass(&target, model, Stage::Vertex)?,
+                    lab.pass(&target, model, LightingStage::Pixel)?,
+                    fine.pass(&target, model, LightingStage::Vertex)?,
                 ];
                 let precise =
                     |samples: &Samples| samples.ratio(0, 1).is_some_and(statistics::is_precise);

@@ -14,7 +14,7 @@ use super::statistics::{self, Interval};
 use super::verdict::Verdict;
 use crate::gpu::queries::{self, Clock};
 use crate::render::Pass;
-use crate::scene::{Model, Stage, limits};
+use crate::scene::{LightingModel, LightingStage, limits};
 
 /// Keeps a whole run under 10 seconds, unless the scene is too heavy for five rounds in that time.
 pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(8));
@@ -25,7 +25,7 @@ pub struct Timing {
     /// The model's name.
     pub model: String,
     /// The stage.
-    pub stage: Stage,
+    pub stage: LightingStage,
     /// One pass, between timestamps.
     pub gpu_ms: Option<Interval>,
     /// One pass, as the CPU saw it: the median.
@@ -48,9 +48,9 @@ pub struct Comparison {
     /// The model's name.
     pub model: String,
     /// The first stage.
-    pub baseline: Stage,
+    pub baseline: LightingStage,
     /// The other.
-    pub candidate: Stage,
+    pub candidate: LightingStage,
     /// The candidate's time over the baseline's.
     pub ratio: Option<Interval>,
     /// The candidate's time less the baseline's.
@@ -94,17 +94,17 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
     Clock::of(lab.device())?;
     let covered_pixels = lab.coverage()?.pixels;
     let scene = &lab.scene;
-    let subjects: Vec<(&Model, Stage)> = scene
+    let subjects: Vec<(&LightingModel, LightingStage)> = scene
         .models
         .iter()
         .flat_map(|model| scene.stages.iter().map(move |&stage| (model, stage)))
         .collect();
 
     // All share one target, so that none is luckier in where its memory lies.
-    let (target, unlit) = (lab.target()?, Model::unlit());
+    let (target, unlit) = (lab.target()?, LightingModel::unlit());
     let passes = subjects
         .iter()
-        .chain(&[subjects[0], (&unlit, Stage::Pixel)])
+        .chain(&[subjects[0], (&unlit, LightingStage::Pixel)])
         .map(|&(model, stage)| lab.pass(&target, model, stage))
         .collect::<Result<Vec<Pass>>>()?;
     let [control, unlit, floor] = [0, 1, 2].map(|extra| subjects.len() + extra);
@@ -163,7 +163,7 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
     let lit = (0..subjects.len()).filter(|&index| subjects[index].0.is_lit());
     let shaded = results
         .iter()
-        .filter(|timing| timing.stage != Stage::Deferred)
+        .filter(|timing| timing.stage != LightingStage::Deferred)
         .find_map(|timing| timing.fragment_invocations);
     Ok(Bench {
         comparisons: pairs.iter().map(compare).collect(),

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Lab;
 use super::evaluator::{Evaluator, Pair};
-use crate::scene::Model;
+use crate::scene::LightingModel;
 
 /// The angles of incidence whose lobes are plotted.
 const LOBES_DEG: [f64; 4] = [0.0, 20.0, 40.0, 60.0];
@@ -63,7 +63,7 @@ pub struct Brdf {
 }
 
 /// Examines `model` with the material of the scene's first part.
-pub fn run(lab: &Lab, model: &Model) -> Result<Brdf> {
+pub fn run(lab: &Lab, model: &LightingModel) -> Result<Brdf> {
     let evaluator = Evaluator::new(lab.device(), model)?;
     let (mut not_finite, mut negative, mut evaluations) = (0, 0, 0);
     // Diffuse plus specular for each pair, or `None` if any of them is unsound.

@@ -10,18 +10,18 @@ use crate::gpu::Device;
 use crate::render::brdf::BrdfPipeline;
 pub use crate::render::brdf::Pair;
 use crate::render::uniforms::Material;
-use crate::scene::Model;
+use crate::scene::LightingModel;
 
 /// A model, and its compute pipeline.
 pub struct Evaluator {
     /// The model.
-    pub model: Model,
+    pub model: LightingModel,
     pipeline: BrdfPipeline,
 }
 
 impl Evaluator {
     /// Builds the pipeline.
-    pub fn new(device: &Arc<Device>, model: &Model) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, model: &LightingModel) -> Result<Self> {
         Ok(Self { model: model.clone(), pipeline: BrdfPipeline::new(device, model)? })
     }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::Lab;
 use super::lab::Coverage;
-use crate::scene::Stage;
+use crate::scene::LightingStage;
 
 /// A 4K monitor 0.7 m wide, seen from 0.7 m.
 const PIXELS_PER_DEGREE: f32 = 67.0;
@@ -46,7 +46,8 @@ pub struct Diff {
 pub fn compare(lab: &Lab) -> Result<Diff> {
     let model = &lab.scene.models[0];
     let Coverage { mask, pixels: covered_pixels } = lab.coverage()?;
-    let (vertex, pixel) = (lab.snapshot(model, Stage::Vertex)?, lab.snapshot(model, Stage::Pixel)?);
+    let (vertex, pixel) =
+        (lab.snapshot(model, LightingStage::Vertex)?, lab.snapshot(model, LightingStage::Pixel)?);
     let errors = error_map(&pixel, &vertex);
 
     let mut covered: Vec<f32> =

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Lab;
 use crate::gpu::Frames;
 use crate::render::Pass;
-use crate::scene::Stage;
+use crate::scene::LightingStage;
 
 const DEGREES_PER_SECOND: f32 = 36.0;
 /// The variants take turns this long, so that drift hits them alike.
@@ -21,7 +21,7 @@ pub struct FrameRate {
     /// The model's name.
     pub model: String,
     /// The stage.
-    pub stage: Stage,
+    pub stage: LightingStage,
     /// Frames finished a second.
     pub fps: f64,
     /// How many frames that counts.

@@ -9,7 +9,7 @@ use crate::gpu::Device;
 use crate::gpu::format::Channels;
 use crate::import;
 use crate::render::{Assets, Pass, Pipelines, Target};
-use crate::scene::{Color, Content, Model, Scene, Stage};
+use crate::scene::{Color, Content, LightingModel, LightingStage, Scene};
 
 /// A scene, ready to draw.
 #[derive(Clone)]
@@ -63,12 +63,17 @@ impl Lab {
     }
 
     /// The pass that draws the scene into `target`.
-    pub fn pass(&self, target: &Arc<Target>, model: &Model, stage: Stage) -> Result<Pass> {
+    pub fn pass(
+        &self,
+        target: &Arc<Target>,
+        model: &LightingModel,
+        stage: LightingStage,
+    ) -> Result<Pass> {
         Pass::new(&self.pipelines, &self.assets, target, &self.scene, model, stage)
     }
 
     /// The bare picture of one model at one stage.
-    pub fn snapshot(&self, model: &Model, stage: Stage) -> Result<RgbImage> {
+    pub fn snapshot(&self, model: &LightingModel, stage: LightingStage) -> Result<RgbImage> {
         let lab = self.with(Scene {
             stages: vec![stage],
             look: Default::default(),
@@ -87,7 +92,8 @@ impl Lab {
             layers: 1,
             ..self.scene.clone()
         };
-        let picture = self.with(scene)?.snapshot(&Model::named("lambert")?, Stage::Vertex)?;
+        let picture =
+            self.with(scene)?.snapshot(&LightingModel::named("lambert")?, LightingStage::Vertex)?;
         let mask: Vec<bool> = picture.pixels().map(|pixel| pixel[0] > 0).collect();
         let pixels = mask.iter().copied().map(u64::from).sum();
         ensure!(pixels > 0, NothingCovered);

@@ -11,7 +11,7 @@ use super::lab::NothingCovered;
 use super::sampler::Budget;
 use super::statistics::Interval;
 use super::{Lab, crossover};
-use crate::scene::{MeshSource, Stage, limits};
+use crate::scene::{LightingStage, MeshSource, limits};
 
 /// The time for each point, unless the user gives one.
 pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(3));
@@ -34,13 +34,13 @@ pub struct Crossover {
     /// The model's name.
     pub model: String,
     /// The first stage.
-    pub baseline: Stage,
+    pub baseline: LightingStage,
     /// The other.
-    pub candidate: Stage,
+    pub candidate: LightingStage,
     /// The place, if there is one in range.
     pub value: Option<Interval>,
     /// The stage that is cheaper past it.
-    pub cheaper_beyond: Option<Stage>,
+    pub cheaper_beyond: Option<LightingStage>,
 }
 
 /// A finished or interrupted sweep.

@@ -13,19 +13,19 @@ use crate::gpu::frames::FRAMES_IN_FLIGHT;
 use crate::gpu::queries::{Clock, GpuTimer};
 use crate::gpu::{Access, CommandBuffer, Image, barrier};
 use crate::render::{Assets, Pass, Target};
-use crate::scene::{Compare, Model, Scene, Stage};
+use crate::scene::{Compare, LightingModel, LightingStage, Scene};
 
 /// What one cell draws.
 struct Subject {
     scene: Scene,
-    model: Model,
-    stage: Stage,
+    model: LightingModel,
+    stage: LightingStage,
 }
 
 /// The subjects, row by row. A mistake takes the place of the stages: right, then wrong.
 fn subjects(scene: &Scene) -> Vec<Subject> {
     let mut columns: Vec<_> = match scene.look.mistake {
-        Some(mistake) => vec![(Stage::Pixel, None), (Stage::Pixel, Some(mistake))],
+        Some(mistake) => vec![(LightingStage::Pixel, None), (LightingStage::Pixel, Some(mistake))],
         None => scene.stages.iter().map(|&stage| (stage, None)).collect(),
     };
     if scene.look.compare != Compare::Grid {
@@ -52,7 +52,7 @@ pub struct Cell {
     /// What a debugger calls it.
     name: String,
     /// Its stage.
-    pub stage: Stage,
+    pub stage: LightingStage,
     /// Its time in the latest frame that has finished.
     pub gpu_ms: Option<f64>,
     /// One for each frame in flight, unless the device has no clock.

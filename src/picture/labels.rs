@@ -5,7 +5,7 @@ use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, pos2, vec2};
 use super::difference::GAIN;
 use super::theme::{ACCENT, INK, SOFT_INK};
 use super::{Layout, Picture};
-use crate::scene::{Compare, Stage};
+use crate::scene::{Compare, LightingStage};
 
 /// Paints the labels, and each cell's time where `times` has one.
 pub fn paint(painter: &Painter, picture: &Picture, layout: &Layout, times: &[Option<f64>]) {
@@ -108,12 +108,12 @@ pub fn column_label(
     painter.galley(corner, title, color);
 }
 
-fn stage_label(stage: Stage, picture: &Picture) -> (&'static str, String) {
+fn stage_label(stage: LightingStage, picture: &Picture) -> (&'static str, String) {
     let vertices = count(picture.assets.content.mesh.positions.len() as u64);
     match stage {
-        Stage::Vertex => ("Per vertex", format!("lit at {vertices} points")),
-        Stage::Pixel => ("Per pixel", "lit at every pixel".into()),
-        Stage::Deferred => ("Deferred", "lit from a G-buffer".into()),
+        LightingStage::Vertex => ("Per vertex", format!("lit at {vertices} points")),
+        LightingStage::Pixel => ("Per pixel", "lit at every pixel".into()),
+        LightingStage::Deferred => ("Deferred", "lit from a G-buffer".into()),
     }
 }
 

@@ -47,7 +47,7 @@ impl Assets {
     /// The descriptor for one of `content`'s images, uploaded on first use.
     pub fn texture(&self, source: &Arc<Texture>, space: ColorSpace) -> Result<Resource> {
         let mut textures = self.textures.lock().unwrap_or_else(PoisonError::into_inner);
-        let image = match textures.images.entry((Arc::as_ptr(source).addr(), space)) {
+        let image = match textures.images.entry((Arc::as_ptr(&source.image).addr(), space)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
                 let (srgb, mipmaps) = (space == ColorSpace::Linear, source.mipmaps);

@@ -12,7 +12,7 @@ use super::{Assets, spirv};
 use crate::gpu::compute::ComputePipeline;
 use crate::gpu::descriptor::Resource;
 use crate::gpu::{Buffer, Device};
-use crate::scene::{ColorSpace, Model};
+use crate::scene::{ColorSpace, LightingModel};
 use crate::shader::variant;
 
 /// `local_size_x` in `shaders/lab/brdf.comp`.
@@ -29,7 +29,7 @@ pub struct BrdfPipeline {
 
 impl BrdfPipeline {
     /// Builds the pipeline.
-    pub fn new(device: &Arc<Device>, model: &Model) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, model: &LightingModel) -> Result<Self> {
         ensure!(
             model.is_lit(),
             "`unlit` reflects no light, so it has no BRDF: choose another --model"

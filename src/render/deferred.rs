@@ -11,7 +11,7 @@ use super::uniforms::Material;
 use super::{Pipelines, Target};
 use crate::gpu::descriptor::{DescriptorSets, Resource};
 use crate::gpu::{Buffer, Pipeline};
-use crate::scene::{Model, Scene};
+use crate::scene::{LightingModel, Scene};
 
 /// What the second pass binds.
 pub(super) struct LightingPass {
@@ -26,7 +26,7 @@ impl LightingPass {
         pipelines: &Pipelines,
         target: &Target,
         scene: &Scene,
-        model: &Model,
+        model: &LightingModel,
         materials: &[Material],
     ) -> Result<Self> {
         let gbuffer = target.gbuffer.clone().context("the target has no G-buffer")?;

@@ -12,7 +12,7 @@ use super::{Assets, Pipelines, Target};
 use crate::gpu::Pipeline;
 use crate::gpu::descriptor::{DescriptorSets, Resource};
 use crate::scene::mesh::Faces;
-use crate::scene::{LightKind, Model, Scene, Stage};
+use crate::scene::{LightKind, LightingModel, LightingStage, Scene};
 use crate::shader::variant::Features;
 
 pub(super) struct Parts {
@@ -28,8 +28,8 @@ impl Parts {
         assets: &Assets,
         target: &Target,
         scene: &Scene,
-        model: &Model,
-        stage: Stage,
+        model: &LightingModel,
+        stage: LightingStage,
         materials: &[Material],
     ) -> Result<Self> {
         let Assets { content, geometry, .. } = assets;

@@ -16,7 +16,7 @@ use crate::gpu::descriptor::{DescriptorSets, Resource};
 use crate::gpu::frames::PerFrame;
 use crate::gpu::pipeline::{GRAPHICS_STAGES, PipelineLayout};
 use crate::gpu::{Access, CommandBuffer, barrier, rendering};
-use crate::scene::{MAX_LIGHTS, Model, Scene, Stage};
+use crate::scene::{LightingModel, LightingStage, MAX_LIGHTS, Scene};
 
 /// What never changes in a pass. A command buffer keeps it all by one `Arc`, however many parts
 /// the mesh has.
@@ -47,8 +47,8 @@ impl Pass {
         assets: &Arc<Assets>,
         target: &Arc<Target>,
         scene: &Scene,
-        model: &Model,
-        stage: Stage,
+        model: &LightingModel,
+        stage: LightingStage,
     ) -> Result<Self> {
         let devices = [assets.geometry.indices.device(), target.color.device()];
         let one_device = devices.iter().all(|device| Arc::ptr_eq(device, pipelines.device()));
@@ -60,7 +60,7 @@ impl Pass {
             assets: assets.clone(),
             layout: pipelines.mesh_layout.clone(),
             parts: Parts::new(pipelines, assets, target, scene, model, stage, &materials)?,
-            deferred: (stage == Stage::Deferred)
+            deferred: (stage == LightingStage::Deferred)
                 .then(|| LightingPass::new(pipelines, target, scene, model, &materials))
                 .transpose()?,
         };

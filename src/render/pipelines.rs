@@ -13,14 +13,14 @@ use crate::gpu::descriptor::SetLayout;
 use crate::gpu::format::DEPTH_FORMAT;
 use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout};
 use crate::gpu::{Device, Pipeline};
-use crate::scene::{LightKind, Model, Scene, Stage};
+use crate::scene::{LightKind, LightingModel, LightingStage, Scene};
 use crate::shader::needs::Needs;
 use crate::shader::variant::{self, Features, Variant};
 
 /// All that tells one pipeline from another.
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
-    model: Model,
+    model: LightingModel,
     shaders: [Variant; 2],
     constants: [u32; 3],
     cull: vk::CullModeFlags,
@@ -35,7 +35,7 @@ pub struct Pipelines {
     /// For pipelines that light a G-buffer.
     gbuffer_layout: Arc<PipelineLayout>,
     cache: Mutex<HashMap<Key, Arc<Pipeline>>>,
-    needs: Mutex<HashMap<Model, Needs>>,
+    needs: Mutex<HashMap<LightingModel, Needs>>,
 }
 
 impl Pipelines {
@@ -67,7 +67,7 @@ impl Pipelines {
     }
 
     /// What `model` asks of the shaders. For a user's model, this is also the check that it compiles.
-    fn needs(&self, model: &Model) -> Result<Needs> {
+    fn needs(&self, model: &LightingModel) -> Result<Needs> {
         let mut known = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(model) {
             known.insert(model.clone(), Needs::from_probe(&spirv::load(&variant::probe(), model)?));
@@ -79,23 +79,25 @@ impl Pipelines {
     pub(super) fn for_part(
         &self,
         scene: &Scene,
-        model: &Model,
-        stage: Stage,
+        model: &LightingModel,
+        stage: LightingStage,
         features: Features,
         target: &Target,
     ) -> Result<Arc<Pipeline>> {
         let mut colors = vec![target.color.format];
         let shaders = match stage {
-            Stage::Deferred => {
+            LightingStage::Deferred => {
                 colors.push(NORMAL_MATERIAL_FORMAT);
                 variant::deferred_geometry(features)
             }
             _ if !model.is_lit() => variant::unlit(features),
-            Stage::Vertex => variant::vertex_lit(self.needs(model)?, features),
-            Stage::Pixel => variant::pixel_lit(self.needs(model)?, features),
+            LightingStage::Vertex => variant::vertex_lit(self.needs(model)?, features),
+            LightingStage::Pixel => variant::pixel_lit(self.needs(model)?, features),
         };
         let mut inputs = vec![Geometry::POSITIONS];
-        inputs.extend((model.is_lit() || stage == Stage::Deferred).then_some(Geometry::NORMALS));
+        inputs.extend(
+            (model.is_lit() || stage == LightingStage::Deferred).then_some(Geometry::NORMALS),
+        );
         inputs.extend(features.textured.then_some(Geometry::UVS));
         inputs.extend(features.colored.then_some(Geometry::COLORS));
         let cull =
@@ -115,7 +117,7 @@ impl Pipelines {
     pub(super) fn for_gbuffer(
         &self,
         scene: &Scene,
-        model: &Model,
+        model: &LightingModel,
         one_material: bool,
         target: &Target,
     ) -> Result<Arc<Pipeline>> {
@@ -136,7 +138,7 @@ impl Pipelines {
     fn get(
         &self,
         layout: &Arc<PipelineLayout>,
-        model: &Model,
+        model: &LightingModel,
         shaders: [Variant; 2],
         constants: [u32; 3],
         state: GraphicsPipelineDesc,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result};
 
-use crate::scene::Model;
+use crate::scene::LightingModel;
 use crate::shader::variant::Variant;
 
 /// Every shader that `build.rs` compiled, by [`Variant::name`].
@@ -17,7 +17,7 @@ pub fn embedded(name: &str) -> Result<&'static [u8]> {
 }
 
 /// The SPIR-V of `variant` for `model`.
-pub fn load(variant: &Variant, model: &Model) -> Result<Cow<'static, [u8]>> {
+pub fn load(variant: &Variant, model: &LightingModel) -> Result<Cow<'static, [u8]>> {
     #[cfg(feature = "lab")]
     if !model.patches.is_empty() || (variant.includes_model && !model.built_in) {
         return crate::shader::live::compile(variant, model).map(Cow::Owned);

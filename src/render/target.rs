@@ -9,7 +9,7 @@ use super::gbuffer::GBuffer;
 use crate::gpu::format::{Channels, DEPTH_FORMAT};
 use crate::gpu::image::ImageDesc;
 use crate::gpu::{Access, Device, Image, rendering};
-use crate::scene::{ColorSpace, Scene, Stage};
+use crate::scene::{ColorSpace, LightingStage, Scene};
 
 /// The 8-bit format for `space`. An `_SRGB` attachment encodes what shaders write, for free.
 pub fn color_format(space: ColorSpace, channels: Channels) -> vk::Format {
@@ -39,7 +39,7 @@ impl Target {
         let extent = vk::Extent2D { width: size.x, height: size.y };
         let format = color_format(scene.color_space, channels);
         let samples = vk::SampleCountFlags::from_raw(scene.msaa);
-        let deferred = scene.stages.contains(&Stage::Deferred);
+        let deferred = scene.stages.contains(&LightingStage::Deferred);
         ensure!(!deferred || scene.msaa == 1, "a G-buffer has one sample a pixel");
         // These are never loaded or stored, so a tile-based GPU need not write them to memory.
         let transient = |name: &str, format: vk::Format, usage: Usage| {

@@ -5,8 +5,8 @@ use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, Mat4, Vec2, Vec3, Vec4};
 
-use crate::scene::material::Surface;
-use crate::scene::{Content, LightKind, MAX_LIGHTS, Model, Scene};
+use crate::scene::material::ResolvedMaterial;
+use crate::scene::{Content, LightKind, LightingModel, MAX_LIGHTS, Scene};
 
 /// `View` in `shaders/include/view.glsl`.
 #[repr(C)]
@@ -74,7 +74,7 @@ pub struct Material {
 
 impl Material {
     /// The material of each part of the mesh.
-    pub fn of_parts(content: &Content, scene: &Scene, model: &Model) -> Result<Vec<Self>> {
+    pub fn of_parts(content: &Content, scene: &Scene, model: &LightingModel) -> Result<Vec<Self>> {
         let defaults = model.defaults()?;
         let surfaces =
             content.mesh.parts.iter().map(|part| content.surface_of(part, scene, &defaults));
@@ -82,8 +82,8 @@ impl Material {
     }
 
     /// The material of part `index`.
-    pub fn new(scene: &Scene, surface: &Surface, index: u32) -> Self {
-        let &Surface { tint, specular, emission, shininess, roughness, custom } = surface;
+    pub fn new(scene: &Scene, surface: &ResolvedMaterial, index: u32) -> Self {
+        let &ResolvedMaterial { tint, specular, emission, shininess, roughness, custom } = surface;
         // Users count V up from the bottom of the image, as Unity does; Vulkan counts it down.
         let offset = Vec2::new(scene.offset.x, 1.0 - scene.tiling.y - scene.offset.y);
         Self {

@@ -12,7 +12,7 @@ use super::text::number;
 use crate::measure::Header;
 use crate::measure::statistics::Interval;
 use crate::picture::theme;
-use crate::scene::Stage;
+use crate::scene::LightingStage;
 
 pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub type Chart<'a, 'b, X, Y> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<X, Y>>;
@@ -25,7 +25,7 @@ pub const fn rgb(color: egui::Color32) -> RGBColor {
     RGBColor(color.r(), color.g(), color.b())
 }
 
-pub fn stage_color(stage: Stage) -> RGBColor {
+pub fn stage_color(stage: LightingStage) -> RGBColor {
     rgb(theme::SERIES[stage as usize])
 }
 
@@ -107,7 +107,11 @@ pub fn span(values: impl Iterator<Item = f64>, room: f64) -> Range<f64> {
 }
 
 /// A horizontal bar for each model at each stage.
-pub fn bars(header: &Header, title: &str, bars: &[(&str, Stage, Interval)]) -> Result<String> {
+pub fn bars(
+    header: &Header,
+    title: &str,
+    bars: &[(&str, LightingStage, Interval)],
+) -> Result<String> {
     let rows = bars.len().max(1);
     sheet(header, 110 + 34 * rows as u32, |area| {
         let most = span(bars.iter().map(|(_, _, value)| value.high), 1.12).end;

@@ -11,7 +11,7 @@ use crate::measure::axis::Axis;
 use crate::measure::statistics::Interval;
 use crate::measure::sweep::{Crossover, Sweep};
 use crate::picture::labels::duration;
-use crate::scene::{Scene, Stage, parse};
+use crate::scene::{LightingStage, Scene, parse};
 
 /// A table for each model, ending with where the stages cross.
 pub fn report(header: &Header, scene: &Scene, sweep: &Sweep) -> Report {
@@ -92,7 +92,7 @@ pub fn csv(header: &Header, sweep: &Sweep) -> Result<Vec<u8>> {
     csv::timings(header, Some(parse::name_of(&Axis::NAMED, sweep.over)), points)
 }
 
-type Curve = (Stage, Vec<(f64, Interval)>);
+type Curve = (LightingStage, Vec<(f64, Interval)>);
 
 /// For each model, its times beside its ratios, with interval bands and the crossover.
 pub fn svg(header: &Header, scene: &Scene, sweep: &Sweep) -> Result<String> {
@@ -114,7 +114,7 @@ pub fn svg(header: &Header, scene: &Scene, sweep: &Sweep) -> Result<String> {
         for (row, ([left, right], model)) in
             areas.as_chunks::<2>().0.iter().zip(&scene.models).enumerate()
         {
-            let times = |(column, &stage): (usize, &Stage)| {
+            let times = |(column, &stage): (usize, &LightingStage)| {
                 let index = row * stages.len() + column;
                 (
                     stage,

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use glam::Vec3;
 
-use super::{Compare, LightKind, MAX_LIGHTS, MeshSource, Scene, Stage, limits};
+use super::{Compare, LightKind, LightingStage, MAX_LIGHTS, MeshSource, Scene, limits};
 
 impl Scene {
     /// Refuses a scene that cannot be drawn, naming the flag at fault.
@@ -47,7 +47,7 @@ impl Scene {
         );
         ensure!(matches!(self.msaa, 1 | 4), "--msaa is 1 or 4");
         ensure!(
-            self.msaa == 1 || !self.stages.contains(&Stage::Deferred),
+            self.msaa == 1 || !self.stages.contains(&LightingStage::Deferred),
             "--msaa 4 does not work with the deferred stage, whose G-buffer has one sample a pixel: drop one of them"
         );
         let size = self.cell_size();

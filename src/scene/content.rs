@@ -6,12 +6,12 @@ use anyhow::Result;
 use glam::{Vec2, Vec3};
 
 use super::color::encode_srgb;
-use super::material::Surface;
+use super::material::ResolvedMaterial;
 use super::mesh::{Mesh, Part};
 use super::model::Defaults;
 use super::subdivide::subdivide;
 use super::texture::Texture;
-use super::{Color, ColorSpace, Model, Scene, limits, order};
+use super::{Color, ColorSpace, LightingModel, Scene, limits, order};
 
 /// The albedo of a surface that has no colour from anywhere else.
 pub const DEFAULT_ALBEDO: Color = Color::Srgb([0xd8, 0x62, 0x3c]);
@@ -90,13 +90,13 @@ impl Content {
     }
 
     /// The material of `part`: the scene's flags first, then the mesh file, then the model.
-    pub fn surface_of(&self, part: &Part, scene: &Scene, defaults: &Defaults) -> Surface {
+    pub fn surface_of(&self, part: &Part, scene: &Scene, defaults: &Defaults) -> ResolvedMaterial {
         let file = &part.material;
         let color = |flag: Option<Color>, file: Option<Vec3>, otherwise: Color| {
             flag.or(file.map(Color::Linear)).unwrap_or(otherwise).in_space(scene.color_space)
         };
         let has_colors = part.colored || self.texture_of(part).is_some();
-        Surface {
+        ResolvedMaterial {
             tint: color(
                 scene.albedo,
                 file.albedo,
@@ -111,7 +111,7 @@ impl Content {
     }
 
     /// The material of the first part, which stands for the mesh where only one can be shown.
-    pub fn first_surface(&self, scene: &Scene, model: &Model) -> Result<Surface> {
+    pub fn first_surface(&self, scene: &Scene, model: &LightingModel) -> Result<ResolvedMaterial> {
         Ok(self.surface_of(&self.mesh.parts[0], scene, &model.defaults()?))
     }
 }

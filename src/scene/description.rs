@@ -6,12 +6,12 @@ use glam::{DMat4, EulerRot, Quat, UVec2, Vec2, Vec3, Vec4};
 
 use super::look::Look;
 use super::mesh::{Faces, Part};
-use super::{Camera, Color, ColorSpace, Light, LightKind, Model, Shape, parse};
+use super::{Camera, Color, ColorSpace, Light, LightKind, LightingModel, Shape, parse};
 
 /// Where the lighting sums are computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "lab", derive(serde::Serialize), serde(rename_all = "lowercase"))]
-pub enum Stage {
+pub enum LightingStage {
     /// At each vertex, then interpolated.
     Vertex,
     /// At each pixel, from the interpolated normal.
@@ -20,7 +20,7 @@ pub enum Stage {
     Deferred,
 }
 
-impl Stage {
+impl LightingStage {
     /// All, with their names.
     pub const NAMED: [(Self, &str); 3] =
         [(Self::Vertex, "vertex"), (Self::Pixel, "pixel"), (Self::Deferred, "deferred")];
@@ -64,9 +64,9 @@ pub enum TextureSource {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
     /// The rows of the picture.
-    pub models: Vec<Model>,
+    pub models: Vec<LightingModel>,
     /// Its columns.
-    pub stages: Vec<Stage>,
+    pub stages: Vec<LightingStage>,
     /// The mesh.
     pub mesh: MeshSource,
     /// About how many triangles a built-in mesh gets.
@@ -123,8 +123,8 @@ impl Default for Scene {
     fn default() -> Self {
         let models = ["lambert", "half-lambert", "blinn-phong"];
         Self {
-            models: models.into_iter().flat_map(Model::named).collect(),
-            stages: vec![Stage::Vertex, Stage::Pixel],
+            models: models.into_iter().flat_map(LightingModel::named).collect(),
+            stages: vec![LightingStage::Vertex, LightingStage::Pixel],
             mesh: MeshSource::Shape(Shape::Sphere),
             triangles: None,
             subdivide: 0,

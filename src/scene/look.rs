@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::model::Patch;
-use super::{Color, ColorSpace, Light, Model, Scene};
+use super::{Color, ColorSpace, Light, LightingModel, Scene};
 
 /// How a picture presents its scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,7 +69,7 @@ impl Term {
     ];
 
     /// Changes `scene` and `model` so that only this term is left.
-    pub fn isolate(self, scene: &mut Scene, model: &mut Model) {
+    pub fn isolate(self, scene: &mut Scene, model: &mut LightingModel) {
         if !matches!(self, Self::All | Self::Ambient) {
             (scene.ambient, scene.emission) = (Color::BLACK, Some(Color::BLACK));
         }
@@ -83,9 +83,11 @@ impl Term {
             Self::Normals => {
                 scene.lights = vec![Light::toward(Vec3::Z, Color::WHITE)];
                 scene.albedo = Some(Color::BLACK);
-                let normals =
-                    Model::from_source("normals", include_str!("../../shaders/lab/normals.glsl"));
-                *model = Model { patches: model.patches.clone(), ..normals };
+                let normals = LightingModel::from_source(
+                    "normals",
+                    include_str!("../../shaders/lab/normals.glsl"),
+                );
+                *model = LightingModel { patches: model.patches.clone(), ..normals };
             }
         }
     }
@@ -140,7 +142,7 @@ impl Mistake {
     }
 
     /// Makes the mistake in `scene` or `model`.
-    pub fn commit(self, scene: &mut Scene, model: &mut Model) {
+    pub fn commit(self, scene: &mut Scene, model: &mut LightingModel) {
         let (find, replace) = match self {
             Self::Unnormalized => ("normalize(v_normal)", "v_normal"),
             Self::ModelMatrix => ("view.normal_matrix", "mat3(view.world_from_model)"),

@@ -29,7 +29,7 @@ pub struct Material {
 
 /// A material with every value settled.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Surface {
+pub struct ResolvedMaterial {
     /// Multiplies the texture and the vertex colour.
     pub tint: Vec3,
     /// The colour of the highlight.

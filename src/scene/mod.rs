@@ -26,9 +26,9 @@ pub use self::{
     camera::Camera,
     color::{Color, ColorSpace},
     content::Content,
-    description::{MeshSource, Scene, Stage, TextureSource},
+    description::{LightingStage, MeshSource, Scene, TextureSource},
     light::{Light, LightKind, MAX_LIGHTS},
     look::{Compare, Look, Mistake, Term},
-    model::Model,
+    model::LightingModel,
     shapes::Shape,
 };

@@ -37,7 +37,7 @@ pub struct Patch {
 
 /// A lighting model.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Model {
+pub struct LightingModel {
     /// Its name, or the path of its file.
     pub name: String,
     /// Its GLSL.
@@ -60,7 +60,7 @@ pub struct Include {
     pub source: Option<Arc<str>>,
 }
 
-impl Model {
+impl LightingModel {
     /// The lit built-in models, in teaching order.
     pub fn built_in() -> Vec<Self> {
         let model = |&(name, source): &(&str, &str)| Self {

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::compiler::{Compiler, Source};
 use super::errors::{self, MODEL_FILES};
 use super::variant::Variant;
-use crate::scene::{Model, glsl};
+use crate::scene::{LightingModel, glsl};
 
 static SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/glsl.rs"));
 
@@ -16,7 +16,7 @@ static SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/glsl.rs"))
 static COMPILER: LazyLock<Result<Compiler, String>> = LazyLock::new(Compiler::new);
 
 /// Compiles `variant` with `model`'s code and patches.
-pub fn compile(variant: &Variant, model: &Model) -> Result<Vec<u8>> {
+pub fn compile(variant: &Variant, model: &LightingModel) -> Result<Vec<u8>> {
     let own_files = files_of(model);
     // Numbered, since a path may hold characters that the compiler's messages would mangle.
     let numbered = own_files.iter().enumerate().map(|(number, &(path, source))| {
@@ -46,7 +46,7 @@ pub fn compile(variant: &Variant, model: &Model) -> Result<Vec<u8>> {
 }
 
 /// The path and text of the model's own file, and then of each included one that exists.
-fn files_of(model: &Model) -> Vec<(&Path, &str)> {
+fn files_of(model: &LightingModel) -> Vec<(&Path, &str)> {
     let included =
         model.includes.iter().filter_map(|file| Some((&*file.path, file.source.as_deref()?)));
     [(Path::new(&model.name), &*model.source)].into_iter().chain(included).collect()
@@ -67,7 +67,7 @@ fn with_numbered_includes(path: &Path, source: &str, files: &[(&Path, &str)]) ->
 
 /// Pays the compiler's start-up now, so that the first edit is as quick as the rest.
 pub fn warm_up() {
-    let _ = compile(&super::variant::probe(), &Model::built_in()[0]);
+    let _ = compile(&super::variant::probe(), &LightingModel::built_in()[0]);
 }
 
 #[cfg(test)]
@@ -78,7 +78,7 @@ mod tests {
 
     #[test]
     fn an_edit_that_matches_nothing_is_an_error() {
-        let mut model = Model::named("lambert").unwrap();
+        let mut model = LightingModel::named("lambert").unwrap();
         model.patches.push(Patch { find: "n_dot_l > 0.0", replace: "true" });
         assert!(compile(&variant::probe(), &model).unwrap_err().to_string().contains("to edit"));
     }

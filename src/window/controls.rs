@@ -8,7 +8,7 @@ use super::workbench::Workbench;
 use super::{Options, keys, lessons, panel, tour, viewport};
 use crate::picture::theme::{ALARM, INK};
 use crate::picture::{Layout, labels};
-use crate::scene::{Compare, Model, Scene};
+use crate::scene::{Compare, LightingModel, Scene};
 
 const PANEL_WIDTH: f32 = 304.0;
 const TOUR_WIDTH: f32 = 500.0;
@@ -33,7 +33,7 @@ pub struct Controls {
     /// The same, while a mistake is shown.
     pub before_mistake: Option<Scene>,
     /// The rows that make way for a wipe.
-    shelved_models: Vec<Model>,
+    shelved_models: Vec<LightingModel>,
     /// Whether the user chose a size of cell, and with it any shape.
     any_shape: bool,
 }
@@ -84,7 +84,7 @@ impl Controls {
             scene.stages = Scene::default().stages;
         }
         let shelved = std::mem::take(&mut self.shelved_models).into_iter();
-        let back: Vec<Model> = shelved
+        let back: Vec<LightingModel> = shelved
             .filter(|model| scene.look.compare == Compare::Wipe && !scene.models.contains(model))
             .collect();
         scene.models.splice(..0, back);

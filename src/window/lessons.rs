@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use glam::{Vec2, Vec3};
 
 use crate::scene::{
-    Color, Compare, Light, MeshSource, Mistake, Model, Scene, Shape, Stage, TextureSource,
+    Color, Compare, Light, LightingModel, LightingStage, MeshSource, Mistake, Scene, Shape,
+    TextureSource,
 };
 
 /// A control that a step adds under its text.
@@ -160,7 +161,8 @@ pub static LESSONS: [Lesson; 11] = [
         extra: Extra::Layers,
         models: &["ggx"],
         set_up: |scene| {
-            (scene.stages, scene.lights) = (vec![Stage::Pixel, Stage::Deferred], Light::RIG.into());
+            (scene.stages, scene.lights) =
+                (vec![LightingStage::Pixel, LightingStage::Deferred], Light::RIG.into());
             (scene.triangles, scene.layers, scene.roughness) = (Some(2000), 4, Some(0.3));
             scene.albedo = Some(Color::Srgb([0xa8, 0xa8, 0xb0]));
         },
@@ -169,11 +171,14 @@ pub static LESSONS: [Lesson; 11] = [
 
 /// One stage and a fine mesh, for steps that are about the model alone.
 fn smooth(scene: &mut Scene) {
-    (scene.stages, scene.triangles) = (vec![Stage::Pixel], Some(12_000));
+    (scene.stages, scene.triangles) = (vec![LightingStage::Pixel], Some(12_000));
 }
 
 fn with_models(names: &[&str]) -> Scene {
-    Scene { models: names.iter().copied().flat_map(Model::named).collect(), ..Default::default() }
+    Scene {
+        models: names.iter().copied().flat_map(LightingModel::named).collect(),
+        ..Default::default()
+    }
 }
 
 /// The index of the step with this name, or this number counted from 1.

@@ -9,11 +9,11 @@ use super::widgets::{self, chip, choice, choice_row, numbers, optional_color, ro
 use super::workbench::Workbench;
 use super::{keys, lessons};
 use crate::picture::theme::INK;
-use crate::scene::material::Surface;
+use crate::scene::material::ResolvedMaterial;
 use crate::scene::mesh::Faces;
 use crate::scene::{
-    ColorSpace, Compare, Light, LightKind, MAX_LIGHTS, MeshSource, Mistake, Model, Scene, Shape,
-    Stage, Term, TextureSource,
+    ColorSpace, Compare, Light, LightKind, LightingModel, LightingStage, MAX_LIGHTS, MeshSource,
+    Mistake, Scene, Shape, Term, TextureSource,
 };
 
 pub fn show(ui: &mut Ui, controls: &mut Controls, workbench: &mut Workbench) {
@@ -93,8 +93,8 @@ fn toggle<T: PartialEq + Clone>(chosen: &mut Vec<T>, item: &T, all: &[T]) {
 }
 
 fn models(ui: &mut Ui, scene: &mut Scene) {
-    let mut all = Model::built_in();
-    all.push(Model::unlit());
+    let mut all = LightingModel::built_in();
+    all.push(LightingModel::unlit());
     all.extend(scene.models.iter().filter(|model| !model.built_in).cloned());
     ui.horizontal_wrapped(|ui| {
         for model in &all {
@@ -104,9 +104,9 @@ fn models(ui: &mut Ui, scene: &mut Scene) {
         }
     });
     ui.horizontal(|ui| {
-        for (stage, _) in Stage::NAMED {
+        for (stage, _) in LightingStage::NAMED {
             if chip(ui, scene.stages.contains(&stage), stage.phrase()) {
-                toggle(&mut scene.stages, &stage, &Stage::NAMED.map(|(stage, _)| stage));
+                toggle(&mut scene.stages, &stage, &LightingStage::NAMED.map(|(stage, _)| stage));
                 scene.look.mistake = None;
                 if scene.stages.len() < 2 {
                     scene.look.compare = Compare::Grid;
@@ -147,7 +147,7 @@ fn view(ui: &mut Ui, scene: &mut Scene, controls: &mut Controls) {
     });
 }
 
-fn material(ui: &mut Ui, scene: &mut Scene, now: &Surface) {
+fn material(ui: &mut Ui, scene: &mut Scene, now: &ResolvedMaterial) {
     optional_color(ui, "Albedo", &mut scene.albedo, now.tint);
     optional_color(ui, "Specular", &mut scene.specular, now.specular);
     optional_color(ui, "Emission", &mut scene.emission, now.emission);

@@ -13,11 +13,11 @@ use crate::measure::evaluator::Evaluator;
 use crate::picture::labels;
 use crate::picture::theme::{INK, SERIES, SOFT_INK};
 use crate::report;
-use crate::scene::material::Surface;
-use crate::scene::{ColorSpace, Model};
+use crate::scene::material::ResolvedMaterial;
+use crate::scene::{ColorSpace, LightingModel};
 
 /// All that a lobe depends on: the model, its material and the ramp.
-type Subject = (Model, Surface, Option<std::path::PathBuf>, ColorSpace);
+type Subject = (LightingModel, ResolvedMaterial, Option<std::path::PathBuf>, ColorSpace);
 
 #[derive(Default)]
 pub struct Plots {

@@ -17,7 +17,7 @@ use crate::measure::Lab;
 use crate::picture::{Picture, PicturePipelines, canvas, wireframe};
 use crate::render::Assets;
 use crate::report::{self, output};
-use crate::scene::{MeshSource, Model, Scene, TextureSource};
+use crate::scene::{LightingModel, MeshSource, Scene, TextureSource};
 
 /// A message for the user.
 pub struct Notice {
@@ -99,7 +99,8 @@ impl Workbench {
             (self.wake)();
         }
         let shown = self.lab.scene.models.iter().map(|model| model.name.clone());
-        let files = shown.chain(self.opened_model.clone()).filter(|name| Model::is_file(name));
+        let files =
+            shown.chain(self.opened_model.clone()).filter(|name| LightingModel::is_file(name));
         if let Err(error) = self.watch.follow(files.collect(), &self.wake) {
             self.report(Err(error));
         }
@@ -142,7 +143,9 @@ impl Workbench {
             .chain(self.opened_model.clone())
             .collect();
         // Between an editor's two renames there is no file. Its return is another change.
-        for name in names.iter().filter(|name| Model::is_file(name) && Path::new(name).exists()) {
+        for name in
+            names.iter().filter(|name| LightingModel::is_file(name) && Path::new(name).exists())
+        {
             if let Err(error) = take_file(&mut self.wanted, Path::new(name), false) {
                 self.report(Err(error));
             }
@@ -168,7 +171,7 @@ impl Workbench {
     pub fn open(&mut self, path: &Path, as_ramp: bool) {
         self.notice = None;
         match path.to_string_lossy() {
-            name if Model::is_file(&name) => self.opened_model = Some(name.into()),
+            name if LightingModel::is_file(&name) => self.opened_model = Some(name.into()),
             _ => self.reread = true,
         }
         if let Err(error) = take_file(&mut self.wanted, path, as_ramp) {

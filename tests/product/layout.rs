@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use shadelab::render::spirv::{self, EMBEDDED};
 use shadelab::render::uniforms::{LightSource, Material, View};
-use shadelab::scene::Model;
+use shadelab::scene::LightingModel;
 use shadelab::shader::needs::Needs;
 use shadelab::shader::variant::{self, Features};
 
@@ -105,7 +105,7 @@ fn a_pipeline_carries_only_the_varyings_that_its_scene_needs() {
         ("phong", plain, 1, 2),
         ("ggx", textured, 3, 3),
     ] {
-        let model = Model::named(name).unwrap();
+        let model = LightingModel::named(name).unwrap();
         let needs = Needs::from_probe(&spirv::load(&variant::probe(), &model).unwrap());
         let count = |[vertex, _]: [variant::Variant; 2]| {
             let module = Shader::new(&spirv::load(&vertex, &model).unwrap());
@@ -127,7 +127,7 @@ fn a_pipeline_carries_only_the_varyings_that_its_scene_needs() {
 fn the_unlit_baseline_reads_no_uniform_at_each_pixel() {
     for features in Features::all() {
         let [_, fragment] = variant::unlit(features);
-        let module = Shader::new(&spirv::load(&fragment, &Model::unlit()).unwrap());
+        let module = Shader::new(&spirv::load(&fragment, &LightingModel::unlit()).unwrap());
         assert_eq!(module.variables(StorageClass::Uniform).count(), 0, "{features:?}");
     }
 }

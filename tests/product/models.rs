@@ -1,6 +1,6 @@
 //! Users' own `.glsl` models.
 
-use shadelab::scene::Model;
+use shadelab::scene::LightingModel;
 
 use crate::support::{Folder, differing, files};
 
@@ -10,7 +10,7 @@ const FLAGS: &str = "--model my.glsl --stage pixel --size 9x9 --ambient 0 --cust
 #[test]
 fn a_copy_of_a_built_in_model_gives_the_identical_picture() {
     let folder = Folder::new();
-    for Model { name, .. } in Model::built_in() {
+    for LightingModel { name, .. } in LightingModel::built_in() {
         folder.write("copy.glsl", folder.run(&format!("model {name}")));
         for stage in ["vertex", "pixel", "deferred"] {
             let [own, copy] = [name.as_str(), "copy.glsl"].map(|model| {

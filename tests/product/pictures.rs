@@ -228,7 +228,7 @@ fn each_mistake_shows_beside_the_right_picture() {
         );
         let [right, wrong] = [0, 1].map(|column| cell(&picture, &layout, uvec2(column, 0)));
         assert!(differing(&right, &wrong, 12) > 100, "{name}");
-        (scene.look.mistake, scene.stages) = (None, vec![shadelab::scene::Stage::Pixel]);
+        (scene.look.mistake, scene.stages) = (None, vec![shadelab::scene::LightingStage::Pixel]);
         assert_eq!(
             right,
             folder.render(&shlex::try_join(scene.arguments().iter().map(String::as_str)).unwrap())

@@ -14,7 +14,7 @@ use shadelab::gpu::validation::ValidationLog;
 use shadelab::gpu::{Buffer, CommandBuffer, Device, Frames, Image, memory};
 use shadelab::render::geometry::Geometry;
 use shadelab::render::{Assets, Pass, Pipelines, Target};
-use shadelab::scene::{Model, Scene, Shape, Stage};
+use shadelab::scene::{LightingModel, LightingStage, Scene, Shape};
 
 /// Runs `test`, and demands that validation is silent until the device is gone.
 fn validated(test: impl FnOnce(&Arc<Device>)) {
@@ -24,17 +24,24 @@ fn validated(test: impl FnOnce(&Arc<Device>)) {
 }
 
 fn scene() -> Scene {
-    Scene { size: Some(uvec2(64, 48)), stages: vec![Stage::Deferred], ..Default::default() }
+    Scene { size: Some(uvec2(64, 48)), stages: vec![LightingStage::Deferred], ..Default::default() }
 }
 
 /// A pass that alone owns its pipelines, mesh, textures and target.
 fn pass(device: &Arc<Device>) -> Pass {
-    let (scene, model) = (scene(), Model::named("toon").unwrap());
+    let (scene, model) = (scene(), LightingModel::named("toon").unwrap());
     let assets =
         Assets::upload(device, &scene, shadelab::import::content(&scene, None).unwrap()).unwrap();
     let target = Target::new(device, &scene, Channels::Rgba).unwrap();
-    Pass::new(&Pipelines::new(device).unwrap(), &assets, &target, &scene, &model, Stage::Deferred)
-        .unwrap()
+    Pass::new(
+        &Pipelines::new(device).unwrap(),
+        &assets,
+        &target,
+        &scene,
+        &model,
+        LightingStage::Deferred,
+    )
+    .unwrap()
 }
 
 fn panics(misuse: impl FnOnce()) -> bool {

@@ -13,13 +13,13 @@ use shadelab::measure::sampler::Budget;
 use shadelab::measure::sweep::{self, Interrupted};
 use shadelab::measure::{Header, Lab, bench};
 use shadelab::report;
-use shadelab::scene::{Model, Scene};
+use shadelab::scene::{LightingModel, Scene};
 
 use crate::support::{Folder, estimate, succeeded};
 
 fn lab(log: &ValidationLog) -> Lab {
     let scene = Scene {
-        models: vec![Model::named("phong").unwrap()],
+        models: vec![LightingModel::named("phong").unwrap()],
         size: Some(uvec2(64, 48)),
         ..Default::default()
     };
