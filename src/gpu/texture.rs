@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ::image::RgbImage;
+use ::image::{ColorType, DynamicImage};
 use anyhow::{Result, ensure};
 use ash::vk::{self, ImageUsageFlags as Usage};
 
@@ -11,15 +11,19 @@ use super::format::Channels;
 use super::image::{self, ImageDesc, ImageRef};
 use super::{Access, Buffer, CommandBuffer, Device, Image, Owned, barrier, buffer, commands};
 
-/// Uploads `pixels`, makes their mip levels if asked, and leaves the image as [`Access::TEXTURE`].
-/// An `srgb` image is decoded when it is read, before filtering.
+/// Uploads 8-bit RGB or RGBA `pixels`, makes their mip levels if asked, and leaves the image as
+/// [`Access::TEXTURE`]. An `srgb` image is decoded when it is read, before filtering.
 pub fn upload(
     device: &Arc<Device>,
     name: &str,
-    pixels: &RgbImage,
+    pixels: &DynamicImage,
     srgb: bool,
     mipmaps: bool,
 ) -> Result<Image> {
+    ensure!(
+        matches!(pixels.color(), ColorType::Rgb8 | ColorType::Rgba8),
+        "{name} is not 8-bit colour"
+    );
     let format = if srgb { Channels::Rgba.srgb() } else { Channels::Rgba.unorm() };
     let extent = vk::Extent2D { width: pixels.width(), height: pixels.height() };
     let usage = Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
@@ -30,9 +34,12 @@ pub fn upload(
         barrier::images(cmd, &[image.transition(Access::NOTHING, Access::COPY_DESTINATION)])
     })?;
     let row_bytes = 4 * extent.width as usize;
-    // Few GPUs sample three-byte pixels, so each gains an alpha on its way.
     let fill = |staging: &mut [u8], bytes: Range<usize>| {
-        let rgb = &pixels.as_chunks::<3>().0[bytes.start / 4..];
+        if pixels.has_alpha() {
+            return staging[..bytes.len()].copy_from_slice(&pixels.as_bytes()[bytes]);
+        }
+        // Few GPUs sample three-byte pixels, so each gains an alpha on its way.
+        let rgb = &pixels.as_bytes().as_chunks::<3>().0[bytes.start / 4..];
         for (rgba, &[red, green, blue]) in staging.as_chunks_mut().0.iter_mut().zip(rgb) {
             *rgba = [red, green, blue, u8::MAX];
         }

@@ -22,8 +22,10 @@ mod textures;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use glam::DVec3;
 
-use crate::scene::mesh::{Mesh, Placement};
+use crate::scene::mesh::{Mesh, Placement, Units};
+use crate::scene::rig::{FileCamera, FileLight};
 use companion::Companions;
 use notes::Notes;
 pub use {content::content, model::model, model::model_noting_files};
@@ -39,6 +41,12 @@ pub struct Options {
     pub assets: Vec<PathBuf>,
     /// The centre and scale to use in place of the mesh's own, to line it up with another mesh.
     pub placement: Option<Placement>,
+    /// With [`Units::File`] the mesh is neither centred nor scaled, and `placement` is not used.
+    pub units: Units,
+    /// The nodes to draw, with their children, or none for all. In a name, `*` stands for any text.
+    pub nodes: Vec<String>,
+    /// The nodes to leave out, with their children.
+    pub without_nodes: Vec<String>,
 }
 
 /// A mesh from a file.
@@ -57,6 +65,12 @@ pub struct Imported {
     pub placement: Placement,
     /// The mesh file and every existing file that it names, read or not, with links resolved.
     pub files: Vec<PathBuf>,
+    /// The names that [`Options::nodes`] can choose from, drawn or not, in the file's order.
+    pub nodes: Vec<String>,
+    /// The file's cameras.
+    pub cameras: Vec<FileCamera>,
+    /// The file's lights.
+    pub lights: Vec<FileLight>,
 }
 
 /// Reads a mesh file, centres it on its bounding box and scales it into the unit sphere.
@@ -77,7 +91,11 @@ fn read(path: &Path, options: &Options) -> Result<Imported> {
         Some("stl") => stl::read(path)?,
         _ => bail!("unknown format: the known ones are .{}", EXTENSIONS.join(", .")),
     };
-    let (mesh, placement) = finish::finish(raw, options.placement, &mut notes)?;
+    let wanted = match options.units {
+        Units::Fit => options.placement,
+        Units::File => Some(Placement { centre: DVec3::ZERO, radius: 1.0 }),
+    };
+    let (mesh, placement) = finish::finish(raw, wanted, &mut notes)?;
     Ok(Imported {
         decoded_colors: !mesh.colors.is_empty() && (extension == "obj" || extension == "ply"),
         mesh,
@@ -85,5 +103,8 @@ fn read(path: &Path, options: &Options) -> Result<Imported> {
         warnings: notes.into_lines(),
         placement,
         files: companions.into_files(),
+        nodes: Vec::new(),
+        cameras: Vec::new(),
+        lights: Vec::new(),
     })
 }

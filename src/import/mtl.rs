@@ -9,11 +9,10 @@ use glam::{Affine2, Vec2, Vec3};
 use super::companion::{self, Companions};
 use super::notes::Notes;
 use super::raw::RawMaterial;
-use super::surface::{roughness_from_shininess, shininess_from_roughness};
 use super::text::{self, Words};
 use super::textures::Textures;
 use crate::scene::file;
-use crate::scene::material::Material;
+use crate::scene::material::{Material, roughness_from_shininess, shininess_from_roughness};
 use crate::scene::texture::Wrap;
 
 const DEFAULT_MATERIAL: &str = "the default material";

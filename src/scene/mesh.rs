@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::material::Material;
 
@@ -18,6 +18,21 @@ pub enum Faces {
 impl Faces {
     /// Both, with their names.
     pub const NAMED: [(Self, &str); 2] = [(Self::Front, "front"), (Self::Both, "both")];
+}
+
+/// The space that a mesh from a file is given in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Units {
+    /// Centred, and scaled into the unit sphere.
+    #[default]
+    Fit,
+    /// Where the file has it. FBX is converted to metres, with Y up.
+    File,
+}
+
+impl Units {
+    /// Both, with their names.
+    pub const NAMED: [(Self, &str); 2] = [(Self::Fit, "fit"), (Self::File, "file")];
 }
 
 /// A run of triangles that share a material.
@@ -43,7 +58,7 @@ pub struct Placement {
 }
 
 /// Triangles that are counter-clockwise from the front. They lie within distance 1 of the origin,
-/// unless they were given another mesh's [`Placement`].
+/// unless they were given another mesh's [`Placement`] or kept in [`Units::File`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// One position a vertex.
@@ -52,11 +67,19 @@ pub struct Mesh {
     pub normals: Vec<Vec3>,
     /// One texture coordinate a vertex, with V pointing down the image, or none at all.
     pub uvs: Vec<Vec2>,
+    /// A second set, for the maps that ask for it, or none at all.
+    pub second_uvs: Vec<Vec2>,
+    /// One MikkTSpace tangent a vertex, or none if no part has a normal map. XYZ points to the
+    /// normal map's right, and `cross(normal, XYZ) * W` to its top. W is 1 or −1.
+    pub tangents: Vec<Vec4>,
     /// One linear colour a vertex, or none at all.
     pub colors: Vec<Vec3>,
+    /// One alpha a vertex, or none if all that count are 1.
+    pub alphas: Vec<f32>,
     /// Three vertices a triangle.
     pub indices: Vec<u32>,
-    /// The parts, which cover the indices in order. None is empty.
+    /// The parts, which cover the indices in order. None is empty. The opaque ones come first,
+    /// then the masked, then the blended.
     pub parts: Vec<Part>,
 }
 

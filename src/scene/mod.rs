@@ -18,6 +18,7 @@ pub mod mesh;
 pub mod model;
 pub mod order;
 pub mod parse;
+pub mod rig;
 mod shapes;
 mod subdivide;
 pub mod texture;

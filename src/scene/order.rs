@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::material::AlphaMode;
 use super::mesh::Mesh;
 
 /// The most triangles that are ordered together. A patch this size fits the CPU's cache, and only
@@ -17,9 +18,12 @@ pub fn optimize(mesh: &mut Mesh) {
     let parts: Vec<&mut [[u32; 3]]> = mesh
         .parts
         .iter()
-        .map(|part| {
-            rest.split_off_mut(..part.indices.len() / 3)
-                .expect("the parts cover the indices in order")
+        .filter_map(|part| {
+            let triangles = rest
+                .split_off_mut(..part.indices.len() / 3)
+                .expect("the parts cover the indices in order");
+            // Blending depends on the order, which the author may have chosen with care.
+            (part.material.alpha_mode != AlphaMode::Blend).then_some(triangles)
         })
         .collect();
     parts.into_par_iter().for_each(|triangles| order_triangles(triangles, &mesh.positions));
@@ -90,7 +94,10 @@ pub(super) fn order_vertices(mesh: &mut Mesh) {
     gather(&mut mesh.positions, &first_used);
     gather(&mut mesh.normals, &first_used);
     gather(&mut mesh.uvs, &first_used);
+    gather(&mut mesh.second_uvs, &first_used);
+    gather(&mut mesh.tangents, &first_used);
     gather(&mut mesh.colors, &first_used);
+    gather(&mut mesh.alphas, &first_used);
 }
 
 fn gather<T: Copy + Send + Sync>(stream: &mut Vec<T>, order: &[u32]) {

@@ -37,6 +37,13 @@ pub fn subdivide(mesh: &Mesh) -> Mesh {
             *normal = mesh.normals[from as usize];
         }
     }
+    let mut tangents = with_middles(&mesh.tangents, &edges);
+    // Between opposite tangents, or opposite signs, the blend is no tangent.
+    for (tangent, &[from, _]) in tangents[mesh.tangents.len()..].iter_mut().zip(&edges) {
+        if tangent.truncate().length_squared() < 1e-12 || tangent.w == 0.0 {
+            *tangent = mesh.tangents[from as usize];
+        }
+    }
     let grown = |part: &Part| Part {
         indices: 4 * part.indices.start..4 * part.indices.end,
         ..part.clone()
@@ -45,7 +52,10 @@ pub fn subdivide(mesh: &Mesh) -> Mesh {
         positions: with_middles(&mesh.positions, &edges),
         normals,
         uvs: with_middles(&mesh.uvs, &edges),
+        second_uvs: with_middles(&mesh.second_uvs, &edges),
+        tangents,
         colors: with_middles(&mesh.colors, &edges),
+        alphas: with_middles(&mesh.alphas, &edges),
         indices,
         parts: mesh.parts.iter().map(grown).collect(),
     }

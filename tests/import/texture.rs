@@ -6,12 +6,15 @@ use shadelab::scene::texture::Texture;
 use crate::support::*;
 
 #[test]
-fn alpha_is_dropped_and_every_colour_stays_in_its_place() {
+fn alpha_is_kept_only_where_it_matters_and_every_colour_stays_in_its_place() {
     let mut rng = fastrand::Rng::with_seed(11);
     let image = image::RgbaImage::from_fn(7, 5, |_, _| image::Rgba(rng.u32(..).to_le_bytes()));
     let image = DynamicImage::from(image);
     let texture = Texture::decode(&encode(image.clone(), ImageFormat::Png)).unwrap();
-    assert_eq!(*texture.image, image.to_rgb8());
+    assert_eq!(*texture.image, image);
+    let opaque = DynamicImage::from(image.to_rgb8());
+    let texture = Texture::decode(&encode(opaque.to_rgba8().into(), ImageFormat::Png)).unwrap();
+    assert_eq!(*texture.image, opaque);
 }
 
 #[test]
@@ -27,7 +30,7 @@ fn every_colour_type_loads_whatever_the_extension() {
         (grey.to_rgb8().into(), ImageFormat::Jpeg),
     ] {
         let texture = Texture::load(&folder.write("a.tga", encode(image, format))).unwrap();
-        assert_eq!(*texture.image, grey.to_rgb8());
+        assert_eq!(texture.image.as_rgb8(), Some(&grey.to_rgb8()));
     }
 }
 

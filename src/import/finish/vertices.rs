@@ -74,7 +74,7 @@ impl<'a> Builder<'a> {
                 uvs: Vec::with_capacity(room_if(&raw.uvs.indices)),
                 colors: Vec::with_capacity(room_if(&raw.colors.indices)),
                 indices: Vec::with_capacity(corners),
-                parts: Vec::new(),
+                ..Mesh::default()
             },
             latest: vec![NONE; raw.positions.values.len()],
             earlier: Vec::with_capacity(vertices),

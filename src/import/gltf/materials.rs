@@ -10,9 +10,8 @@ use super::container::Gltf;
 use super::schema::{self, Document, TextureUse, item};
 use crate::import::notes::Notes;
 use crate::import::raw::RawMaterial;
-use crate::import::surface::shininess_from_roughness;
 use crate::import::textures::{Textures, User};
-use crate::scene::material::Material;
+use crate::scene::material::{Material, shininess_from_roughness};
 use crate::scene::texture::Wrap;
 
 /// What glTF has a surface that is not a metal reflect head-on.
@@ -88,8 +87,8 @@ fn surface(source: &schema::Material) -> Material {
         specular: Some(if extensions.unlit.is_some() { Vec3::ZERO } else { specular }),
         shininess: Some(shininess_from_roughness(roughness)),
         roughness: Some(roughness),
-        texture: None,
         detail_maps,
+        ..Material::default()
     }
 }
 
