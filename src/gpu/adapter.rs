@@ -5,9 +5,10 @@ use std::ffi::CStr;
 use anyhow::{Context, Result, bail, ensure};
 use ash::{khr, vk};
 
+use super::features::{self, Optional};
 use super::format::DEPTH_FORMAT;
 use super::instance::{DRIVER_ADVICE, Instance, lists};
-use super::renderdoc;
+use super::queue::{graphics_family, present_queue};
 use super::surface::Surface;
 
 /// A GPU, or a driver that stands in for one.
@@ -23,16 +24,24 @@ pub struct Adapter {
     pub driver: String,
     /// Its type, API version and limits.
     pub properties: vk::PhysicalDeviceProperties,
-    /// The optional features that it has.
+    /// The optional features of Vulkan 1.0 that it has.
     pub features: vk::PhysicalDeviceFeatures,
-    /// The queue family that we draw and present with.
+    /// The later ones.
+    pub optional: Optional,
+    /// The subgroup operations that its shaders have.
+    pub subgroup_operations: vk::SubgroupFeatureFlags,
+    /// The stages that have them.
+    pub subgroup_stages: vk::ShaderStageFlags,
+    /// Whether quad operations reach beyond fragment and compute shaders.
+    pub quads_in_all_stages: bool,
+    /// The queue family that we draw with, through its first queue.
     pub queue_family: u32,
+    /// The family and the index of the queue that we present with, if there is a window.
+    pub present_queue: Option<(u32, u32)>,
     /// How many bits of that family's timestamps count. 0 means that it has none.
     pub timestamp_bits: u32,
     /// Whether it is layered over another API, as MoltenVK is.
     pub portability_subset: bool,
-    /// Whether RenderDoc shows it as an older version than it is.
-    pub lowered: bool,
     /// Why we cannot use it.
     pub problem: Option<String>,
 }
@@ -67,16 +76,26 @@ impl Adapter {
                 instance.enumerate_device_extension_properties(raw)?,
             )
         };
+        // An old device does not know the newer queries, or the structs chained to them.
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        if properties.api_version >= vk::API_VERSION_1_2 {
-            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-            // SAFETY: Vulkan 1.2 knows the chained struct.
-            unsafe { instance.get_physical_device_properties2(raw, &mut chain) };
-        }
-        let family = (0..).zip(&families).find(|&(index, family)| {
-            family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-                && surface.is_none_or(|surface| surface.is_supported(raw, index))
-        });
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let version = properties.api_version;
+        let optional = if version >= vk::API_VERSION_1_2 {
+            let chain = vk::PhysicalDeviceProperties2::default();
+            let mut chain = chain.push_next(&mut driver).push_next(&mut subgroups);
+            // SAFETY: Vulkan 1.2 knows these, and the instance has at least that version.
+            unsafe {
+                instance.get_physical_device_properties2(raw, &mut chain);
+                features::query(instance, raw, version, &extensions)
+            }
+        } else {
+            Err(format!("it has Vulkan 1.{}", vk::api_version_minor(version)))
+        };
+        let can_present = |family: u32| {
+            lists(&extensions, khr::swapchain::NAME)
+                && surface.is_some_and(|surface| surface.is_supported(raw, family))
+        };
+        let family = graphics_family(&families, can_present);
         let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
         let mut adapter = Self {
             raw,
@@ -87,24 +106,26 @@ impl Adapter {
                 .join(" "),
             properties,
             features,
-            queue_family: family.map_or(0, |(index, _)| index),
-            timestamp_bits: family.map_or(0, |(_, family)| family.timestamp_valid_bits),
+            optional: optional.clone().unwrap_or_default(),
+            subgroup_operations: subgroups.supported_operations,
+            subgroup_stages: subgroups.supported_stages,
+            quads_in_all_stages: subgroups.quad_operations_in_all_stages == vk::TRUE,
+            queue_family: family.unwrap_or(0),
+            present_queue: family.and_then(|family| present_queue(&families, family, can_present)),
+            timestamp_bits: family
+                .map_or(0, |family| families[family as usize].timestamp_valid_bits),
             portability_subset: lists(&extensions, khr::portability_subset::NAME),
-            lowered: renderdoc::has_lowered(properties.api_version, &extensions),
             problem: None,
         };
-        let presents = family.is_some() && lists(&extensions, khr::swapchain::NAME);
-        // All the features that we need are required in Vulkan 1.3, so the version is the test.
-        if properties.api_version < vk::API_VERSION_1_3 && !adapter.lowered {
+        if let Err(lack) = optional {
             adapter.problem = Some(format!(
-                "it has Vulkan {} and we need 1.3. Update the driver: a Mac needs MoltenVK 1.3, \
-                 and a Raspberry Pi 4 or 5 needs Mesa 24.3",
-                adapter.api_version()
+                "{lack}, and we need 1.3, or 1.2 with three of its extensions. Update the driver: \
+                 MoltenVK 1.3 will do on a Mac, and Mesa 24.3 on a Raspberry Pi 4 or 5"
             ));
-        } else if surface.is_some() && !presents {
-            adapter.problem = Some("it cannot present to this window".into());
         } else if family.is_none() {
             adapter.problem = Some("it has no graphics queue".into());
+        } else if surface.is_some() && adapter.present_queue.is_none() {
+            adapter.problem = Some("it cannot present to this window".into());
         } else if !depth.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT) {
             adapter.problem = Some("it has no 32-bit depth buffer".into());
         }
@@ -115,6 +136,11 @@ impl Adapter {
     pub fn api_version(&self) -> String {
         let version = self.properties.api_version;
         format!("{}.{}", vk::api_version_major(version), vk::api_version_minor(version))
+    }
+
+    /// Whether it has Vulkan 1.3, and so needs no extensions in its place.
+    pub fn has_1_3(&self) -> bool {
+        self.properties.api_version >= vk::API_VERSION_1_3
     }
 
     /// Its type in one word.
@@ -146,7 +172,8 @@ pub fn choose<'a>(adapters: &'a [Adapter], wanted: Option<&str>) -> Result<&'a A
     };
     let rank = |adapter: &&Adapter| {
         let order = ["discrete", "integrated", "virtual", "other", "cpu"];
-        order.iter().position(|&kind| kind == adapter.kind())
+        // A Mac may list its GPU under two drivers, of which only one has timestamps.
+        (order.iter().position(|&kind| kind == adapter.kind()), adapter.timestamp_bits == 0)
     };
     let usable = adapters.iter().filter(matches).filter(|adapter| adapter.problem.is_none());
     if let Some(adapter) = usable.min_by_key(rank) {
@@ -163,13 +190,29 @@ pub fn choose<'a>(adapters: &'a [Adapter], wanted: Option<&str>) -> Result<&'a A
     }
 }
 
-/// What to tell the user when `chosen` is a CPU driver: that it is, and why no GPU would do.
-pub(super) fn remarks(adapters: &[Adapter], chosen: &Adapter) -> Vec<String> {
-    let passed_over = |adapter: &Adapter| {
-        Some(format!("{} was passed over: {}", adapter.name, adapter.problem.as_ref()?))
-    };
-    let lines = [format!("drawing on the CPU, with {}", chosen.name)].into_iter();
-    lines.chain(adapters.iter().filter_map(passed_over)).filter(|_| chosen.is_cpu()).collect()
+/// What to tell the user about the `chosen` device: that it is a CPU driver, and why no GPU would
+/// do; or that it is not the one that would be chosen `without_window`.
+pub(super) fn remarks(
+    adapters: &[Adapter],
+    chosen: &Adapter,
+    without_window: &Adapter,
+) -> Vec<String> {
+    let mut lines = Vec::new();
+    if chosen.is_cpu() {
+        let passed_over = |adapter: &Adapter| {
+            Some(format!("{} was passed over: {}", adapter.name, adapter.problem.as_ref()?))
+        };
+        lines.push(format!("drawing on the CPU, with {}", chosen.name));
+        lines.extend(adapters.iter().filter_map(passed_over));
+    }
+    if without_window.index != chosen.index {
+        lines.push(format!(
+            "the window and its times use {}, since {} cannot present to it. `bench` uses the \
+             latter, unless it is given --device {}",
+            chosen.name, without_window.name, chosen.index
+        ));
+    }
+    lines
 }
 
 #[cfg(test)]
@@ -202,6 +245,26 @@ mod tests {
             assert_eq!(choose(&all[..count], None).unwrap().index, best);
         }
         assert!(choose(&[], None).is_err());
+    }
+
+    #[test]
+    fn timestamps_decide_only_between_equals() {
+        let mut all = machine();
+        all[2].timestamp_bits = 64;
+        assert_eq!(choose(&all, None).unwrap().index, 3);
+        all.push(Adapter { index: 4, timestamp_bits: 64, ..all[3].clone() });
+        assert_eq!(choose(&all, None).unwrap().index, 4);
+    }
+
+    #[test]
+    fn the_user_hears_when_the_window_cannot_use_the_best_device() {
+        let (headless, mut windowed) = (machine(), machine());
+        let best = choose(&headless, None).unwrap();
+        assert!(remarks(&windowed, choose(&windowed, None).unwrap(), best).is_empty());
+        windowed[3].problem = Some("it cannot present to this window".into());
+        let lines = remarks(&windowed, choose(&windowed, None).unwrap(), best);
+        assert!(lines[0].contains("use Intel UHD 620, since GeForce RTX 4090"), "{lines:?}");
+        assert!(lines[0].ends_with("--device 2"));
     }
 
     #[test]

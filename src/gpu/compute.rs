@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use ash::vk;
 
 use super::descriptor::{DescriptorSets, Resource, SetLayout};
-use super::pipeline::{self, PipelineLayout};
-use super::{Access, Device, Pipeline, barrier, commands};
+use super::pipeline::{self, Capture, PipelineLayout};
+use super::{Access, Device, Pipeline, barrier, commands, shader_module};
 
 /// A compute shader with one descriptor set.
 pub struct ComputePipeline(Arc<Pipeline>);
@@ -27,14 +27,14 @@ impl ComputePipeline {
         let layout =
             PipelineLayout::new(device, name, &[&SetLayout::new(device, name, stage, types)?], 0)?;
         // SAFETY: the caller's promise.
-        let module = unsafe { pipeline::module(device, name, spirv) }?;
+        let module = unsafe { shader_module::new(device, name, stage, spirv) }?;
         let info = vk::ComputePipelineCreateInfo::default()
             .stage(pipeline::stage(stage, &module))
             .layout(layout.raw());
         let cache = vk::PipelineCache::null();
         // SAFETY: the caller's promise, and all that `info` points to outlives the call.
         let made = unsafe { device.raw.create_compute_pipelines(cache, &[info], None) };
-        Pipeline::new(&layout, made, name).map(Self)
+        Pipeline::new(&layout, made, name, Capture::Nothing).map(Self)
     }
 
     /// Runs so many work `groups` on `resources`, and waits until the CPU can read what they wrote.

@@ -2,6 +2,7 @@
 
 use std::ffi::CString;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use ash::{ext, khr, vk};
@@ -12,9 +13,9 @@ use super::adapter::{self, Adapter};
 use super::queue::Queue;
 use super::surface::Surface;
 use super::validation::ValidationLog;
-use super::{Instance, renderdoc};
+use super::{Instance, features, promoted};
 
-/// A logical device with one queue.
+/// A logical device with a queue to draw, and perhaps another to present.
 pub struct Device {
     /// The device's functions.
     pub raw: ash::Device,
@@ -25,8 +26,10 @@ pub struct Device {
     /// Its parent.
     pub instance: Arc<Instance>,
     pub(super) queue: Queue,
-    /// Whether it was opened for a window, and so can make swapchains.
-    pub(super) presents: bool,
+    /// The queue that presents, unless that is `queue` too.
+    second_queue: Option<Queue>,
+    /// Nanoseconds a timestamp's tick, and when the driver was last asked.
+    timestamp_period: Mutex<(f32, Instant)>,
     /// `None` only while the device is being made or destroyed.
     allocator: Mutex<Option<Allocator>>,
     pub(super) debug_utils: Option<ext::debug_utils::Device>,
@@ -46,17 +49,26 @@ impl Device {
     ) -> Result<Arc<Self>> {
         let adapters = Adapter::list(instance, surface)?;
         let adapter = adapter::choose(&adapters, wanted)?;
-        let raw = create(&instance.raw, adapter, surface.is_some())?;
-        // SAFETY: we asked for this queue above.
-        let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
+        let headless = if surface.is_some() { &Adapter::list(instance, None)? } else { &adapters };
+        let remarks = adapter::remarks(&adapters, adapter, adapter::choose(headless, wanted)?);
+        let raw = create(&instance.raw, adapter)?;
+        let queue = |(family, index): (u32, u32)| {
+            // SAFETY: `create` asked for this queue.
+            Queue::new(&raw, unsafe { raw.get_device_queue(family, index) })
+        };
+        let graphics = (adapter.queue_family, 0);
         let mut device = Self {
             debug_utils: (instance.has_debug_utils)
                 .then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
-            queue: Queue::new(&raw, queue),
-            presents: surface.is_some(),
+            queue: queue(graphics),
+            second_queue: adapter.present_queue.filter(|&present| present != graphics).map(queue),
+            timestamp_period: Mutex::new((
+                adapter.properties.limits.timestamp_period,
+                Instant::now(),
+            )),
             raw,
             adapter: adapter.clone(),
-            remarks: adapter::remarks(&adapters, adapter),
+            remarks,
             instance: instance.clone(),
             allocator: Mutex::new(None),
         };
@@ -67,7 +79,7 @@ impl Device {
         // SAFETY: timeline semaphores are turned on.
         device.queue.timeline = unsafe { device.raw.create_semaphore(&info, None) }?;
         device.name(device.queue.timeline, "queue timeline");
-        device.name(queue, "graphics queue");
+        device.name(device.queue.raw, "graphics queue");
         Ok(Arc::new(device))
     }
 
@@ -81,6 +93,23 @@ impl Device {
         }
     }
 
+    pub(super) fn present_queue(&self) -> &Queue {
+        self.second_queue.as_ref().unwrap_or(&self.queue)
+    }
+
+    /// Nanoseconds a timestamp's tick. On Intel and AMD Macs, MoltenVK works it out anew from the
+    /// time between one question and the next. So there we keep asking, but not in quick succession.
+    pub(super) fn timestamp_period(&self) -> f32 {
+        let mut known = self.timestamp_period.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.adapter.portability_subset && known.1.elapsed() >= Duration::from_millis(20) {
+            // SAFETY: the adapter is this instance's.
+            let properties =
+                unsafe { self.instance.raw.get_physical_device_properties(self.adapter.raw) };
+            *known = (properties.limits.timestamp_period, Instant::now());
+        }
+        known.0
+    }
+
     pub(super) fn with_allocator<T>(&self, work: impl FnOnce(&mut Allocator) -> T) -> T {
         let mut allocator = self.allocator.lock().unwrap_or_else(PoisonError::into_inner);
         work(allocator.as_mut().expect("the allocator lives as long as the device"))
@@ -88,44 +117,39 @@ impl Device {
 }
 
 /// Makes the logical device, naming every extension, feature and queue that we will use.
-fn create(instance: &ash::Instance, adapter: &Adapter, presents: bool) -> Result<ash::Device> {
-    let mut extensions = Vec::new();
-    if presents {
-        extensions.push(khr::swapchain::NAME.as_ptr());
-    }
-    if adapter.portability_subset {
-        extensions.push(khr::portability_subset::NAME.as_ptr());
-    }
-    // A feature is off until asked for, even one that every device has.
-    let optional = vk::PhysicalDeviceFeatures {
-        pipeline_statistics_query: adapter.features.pipeline_statistics_query,
-        fill_mode_non_solid: adapter.features.fill_mode_non_solid,
-        full_draw_index_uint32: adapter.features.full_draw_index_uint32,
-        ..Default::default()
+fn create(instance: &ash::Instance, adapter: &Adapter) -> Result<ash::Device> {
+    let mut extensions = features::extensions(adapter.has_1_3(), adapter.optional);
+    extensions.extend(adapter.present_queue.map(|_| khr::swapchain::NAME));
+    extensions.extend(adapter.portability_subset.then_some(khr::portability_subset::NAME));
+    let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+
+    let mut enabled = features::Structs::enabling(&adapter.features, adapter.optional);
+    let mut enabled = enabled.chain(adapter.has_1_3(), adapter.optional.executable_info);
+
+    let from = |family: u32, priorities: &'static [f32]| {
+        vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(priorities)
     };
-    let mut timelines =
-        vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);
-    let mut rendering =
-        vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
-    let mut barriers = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
-    let queues = [vk::DeviceQueueCreateInfo::default()
-        .queue_family_index(adapter.queue_family)
-        .queue_priorities(&[1.0])];
+    let graphics = adapter.queue_family;
+    let queues = match adapter.present_queue {
+        Some((family, _)) if family != graphics => {
+            vec![from(graphics, &[1.0]), from(family, &[1.0])]
+        }
+        Some((_, 1)) => vec![from(graphics, &[1.0, 1.0])],
+        _ => vec![from(graphics, &[1.0])],
+    };
+
     let info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
-        .enabled_features(&optional)
-        .push_next(&mut timelines)
-        .push_next(&mut rendering)
-        .push_next(&mut barriers);
-    let device = if adapter.lowered {
-        renderdoc::create_device(instance, adapter.raw, info, extensions)
-    } else {
-        // SAFETY: the adapter is this instance's, and has all that `info` asks for.
-        unsafe {
-            instance.create_device(adapter.raw, &info.enabled_extension_names(&extensions), None)
-        }
-    };
-    device.with_context(|| format!("cannot open {}", adapter.name))
+        .enabled_extension_names(&extensions)
+        .push_next(&mut enabled);
+    // SAFETY: the adapter is this instance's, and has all that `info` asks for.
+    let device = unsafe { instance.create_device(adapter.raw, &info, None) }
+        .with_context(|| format!("cannot open {}", adapter.name))?;
+    if adapter.has_1_3() {
+        return Ok(device);
+    }
+    // SAFETY: the instance has just made it.
+    Ok(unsafe { promoted::load(instance, device.handle()) })
 }
 
 fn new_allocator(device: &Device) -> Result<Allocator> {

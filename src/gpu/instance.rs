@@ -1,6 +1,7 @@
 //! The instance: our connection to the Vulkan loader, which finds the drivers and layers.
 
 use std::ffi::CStr;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -27,9 +28,14 @@ impl Instance {
     /// Opens the loader. `window_extensions` are those that a surface needs, and are empty without
     /// a window. With a `log`, the validation layer runs, synchronization checks included.
     pub fn new(window_extensions: &[&CStr], log: Option<&ValidationLog>) -> Result<Arc<Self>> {
-        // SAFETY: this runs the system loader's initializers, which we have to trust.
-        let entry = unsafe { ash::Entry::load() }
-            .with_context(|| format!("no Vulkan loader was found. {DRIVER_ADVICE}"))?;
+        let entry =
+            load().with_context(|| format!("no Vulkan loader was found. {DRIVER_ADVICE}"))?;
+        // SAFETY: a query with no preconditions.
+        let version = unsafe { entry.try_enumerate_instance_version() }?;
+        ensure!(
+            version.is_some_and(|version| version >= vk::API_VERSION_1_2),
+            "the Vulkan loader is older than version 1.2: update it. {DRIVER_ADVICE}"
+        );
         // SAFETY: a query with no preconditions.
         let available = unsafe { entry.enumerate_instance_extension_properties(None) }?;
 
@@ -107,6 +113,23 @@ impl Drop for Instance {
             }
             self.raw.destroy_instance(None);
         }
+    }
+}
+
+/// Opens the loader's library. macOS has none of its own, and does not search the folders that the
+/// Vulkan SDK, Homebrew and MacPorts put it in.
+fn load() -> Result<ash::Entry, ash::LoadingError> {
+    let mut folders = Vec::new();
+    if cfg!(target_os = "macos") {
+        folders.extend(std::env::var_os("VULKAN_SDK").map(|sdk| PathBuf::from(sdk).join("lib")));
+        folders
+            .extend(["/usr/local/lib", "/opt/homebrew/lib", "/opt/local/lib"].map(PathBuf::from));
+    }
+    let mut paths = folders.iter().map(|folder| folder.join("libvulkan.1.dylib"));
+    // SAFETY: this runs the loader's initializers, which we have to trust.
+    unsafe {
+        ash::Entry::load()
+            .or_else(|error| paths.find_map(|path| ash::Entry::load_from(path).ok()).ok_or(error))
     }
 }
 

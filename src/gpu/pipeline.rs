@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use ash::vk::{self, DescriptorType as Type};
+use ash::vk::{self, DescriptorType as Type, ShaderStageFlags as Stage};
 
 use super::descriptor::SetLayout;
-use super::{Device, Owned};
+use super::{Device, Owned, shader_module};
 
 /// The stages that see push constants and, mostly, descriptors.
-pub const GRAPHICS_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-    vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
-);
+pub const GRAPHICS_STAGES: Stage =
+    Stage::from_raw(Stage::VERTEX.as_raw() | Stage::FRAGMENT.as_raw());
 
 /// What a pipeline's shaders expect: descriptor sets, and bytes of push constants.
 pub struct PipelineLayout {
@@ -74,10 +73,36 @@ impl PipelineLayout {
     }
 }
 
+/// What the driver is to keep from compiling a pipeline, for [`super::executables`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Capture {
+    /// Nothing.
+    #[default]
+    Nothing,
+    /// Its figures, such as instructions and registers.
+    Statistics,
+    /// Those, and texts such as the disassembly.
+    InternalRepresentations,
+}
+
+impl Capture {
+    fn flags(self) -> vk::PipelineCreateFlags {
+        use vk::PipelineCreateFlags as Flags;
+        match self {
+            Self::Nothing => Flags::empty(),
+            Self::Statistics => Flags::CAPTURE_STATISTICS_KHR,
+            Self::InternalRepresentations => {
+                Flags::CAPTURE_STATISTICS_KHR | Flags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR
+            }
+        }
+    }
+}
+
 /// A pipeline, with its layout.
 pub struct Pipeline {
     raw: Owned<vk::Pipeline>,
     layout: Arc<PipelineLayout>,
+    pub(super) capture: Capture,
 }
 
 impl Pipeline {
@@ -86,6 +111,7 @@ impl Pipeline {
         layout: &Arc<PipelineLayout>,
         made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
         name: &str,
+        capture: Capture,
     ) -> Result<Arc<Self>> {
         let made = made
             .map_err(|(_, error)| error)
@@ -93,6 +119,7 @@ impl Pipeline {
         Ok(Arc::new(Self {
             raw: Owned::new(layout.device(), made[0], name),
             layout: layout.clone(),
+            capture,
         }))
     }
 
@@ -157,6 +184,8 @@ pub struct GraphicsPipelineDesc<'a> {
     pub samples: vk::SampleCountFlags,
     /// Whether to blend premultiplied colour over what is there, instead of replacing it.
     pub blend: bool,
+    /// What the driver is to tell of the compiled shaders.
+    pub capture: Capture,
 }
 
 impl Default for GraphicsPipelineDesc<'_> {
@@ -176,6 +205,7 @@ impl Default for GraphicsPipelineDesc<'_> {
             depth_write: true,
             samples: vk::SampleCountFlags::TYPE_1,
             blend: false,
+            capture: Capture::Nothing,
         }
     }
 }
@@ -185,9 +215,16 @@ impl GraphicsPipelineDesc<'_> {
     ///
     /// # Safety
     /// The shaders are valid SPIR-V for their stages, and agree with each other, with the inputs
-    /// and with `layout`. The device supports the formats and the rest of the state.
+    /// and with `layout`. The device supports the formats and the rest of the state. A shader
+    /// that needs a feature which is not turned on is refused.
     pub unsafe fn build(&self, layout: &Arc<PipelineLayout>, name: &str) -> Result<Arc<Pipeline>> {
         let device = layout.device();
+        ensure!(
+            self.capture == Capture::Nothing || device.adapter.optional.executable_info,
+            "the driver of {} tells nothing of its compiled shaders: it lacks \
+             VK_KHR_pipeline_executable_properties",
+            device.adapter.name
+        );
         // The shaders, with their specialization constants filled in.
         let entry =
             |id: u32| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
@@ -196,11 +233,13 @@ impl GraphicsPipelineDesc<'_> {
             .map_entries(&entries)
             .data(bytemuck::cast_slice(self.constants));
         // SAFETY: the caller's promise.
+        let module =
+            |stage: Stage, spirv: &[u8]| unsafe { shader_module::new(device, name, stage, spirv) };
         let (vertex, fragment) =
-            unsafe { (module(device, name, self.vertex)?, module(device, name, self.fragment)?) };
+            (module(Stage::VERTEX, self.vertex)?, module(Stage::FRAGMENT, self.fragment)?);
         let stages = [
-            stage(vk::ShaderStageFlags::VERTEX, &vertex).specialization_info(&constants),
-            stage(vk::ShaderStageFlags::FRAGMENT, &fragment).specialization_info(&constants),
+            stage(Stage::VERTEX, &vertex).specialization_info(&constants),
+            stage(Stage::FRAGMENT, &fragment).specialization_info(&constants),
         ];
 
         // From the vertex buffers to triangles.
@@ -262,6 +301,7 @@ impl GraphicsPipelineDesc<'_> {
             .depth_attachment_format(self.depth.unwrap_or_default());
 
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.capture.flags())
             .stages(&stages)
             .vertex_input_state(&vertex_input)
             .input_assembly_state(&assembly)
@@ -277,27 +317,13 @@ impl GraphicsPipelineDesc<'_> {
         let made = unsafe {
             device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
         };
-        Pipeline::new(layout, made, name)
+        Pipeline::new(layout, made, name, self.capture)
     }
 }
 
 pub(super) fn stage(
-    stage: vk::ShaderStageFlags,
+    stage: Stage,
     module: &Owned<vk::ShaderModule>,
 ) -> vk::PipelineShaderStageCreateInfo<'static> {
     vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw()).name(c"main")
-}
-
-/// # Safety
-/// `spirv` is valid.
-pub(super) unsafe fn module(
-    device: &Arc<Device>,
-    name: &str,
-    spirv: &[u8],
-) -> Result<Owned<vk::ShaderModule>> {
-    // Vulkan wants aligned 32-bit words, which embedded bytes need not be.
-    let words = ash::util::read_spv(&mut std::io::Cursor::new(spirv))?;
-    let info = vk::ShaderModuleCreateInfo::default().code(&words);
-    // SAFETY: the caller's promise.
-    Ok(Owned::new(device, unsafe { device.raw.create_shader_module(&info, None) }?, name))
 }

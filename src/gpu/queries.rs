@@ -105,11 +105,7 @@ pub struct Clock {
 impl Clock {
     /// The clock of `device`'s queue, or an error if it has none.
     pub fn of(device: &Device) -> Result<Self> {
-        // Asked anew, since MoltenVK refines the period as it runs.
-        // SAFETY: the adapter is this instance's.
-        let properties =
-            unsafe { device.instance.raw.get_physical_device_properties(device.adapter.raw) };
-        Self::new(device.adapter.timestamp_bits, properties.limits.timestamp_period)
+        Self::new(device.adapter.timestamp_bits, device.timestamp_period())
     }
 
     fn new(valid_bits: u32, period_ns: f32) -> Result<Self> {
@@ -135,7 +131,6 @@ impl Clock {
 /// timestamps. It serves one recording at a time.
 pub struct GpuTimer {
     queries: Arc<Queries>,
-    clock: Clock,
     /// The recording in which it last began.
     recording: Arc<Progress>,
     running: bool,
@@ -145,14 +140,14 @@ impl GpuTimer {
     /// Makes `count` timers, or says that the device has no clock. They share a query pool, since
     /// Metal allows only 32 pools of timestamps.
     pub fn several(device: &Arc<Device>, name: &str, count: usize) -> Result<Vec<Self>> {
-        let clock = Clock::of(device)?;
+        Clock::of(device)?;
         let stamps = u32::try_from(count.max(1).saturating_mul(2))?;
         let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP);
         // SAFETY: the device has timestamps, and the pool is not empty.
         let pool = Arc::new(unsafe { pool(device, name, &info.query_count(stamps)) }?);
         let timer = |index: usize| {
             let queries = Arc::new(Queries::new(&pool, 2 * index as u32, 2)?);
-            Ok(Self { queries, clock, recording: Arc::default(), running: false })
+            Ok(Self { queries, recording: Arc::default(), running: false })
         };
         (0..count).map(timer).collect()
     }
@@ -205,7 +200,7 @@ impl GpuTimer {
         }
         // SAFETY: the recording has finished, and cannot be submitted again while we hold its lock.
         let [start, end] = unsafe { self.queries.read() }.ok()?;
-        self.clock.elapsed_ms(start, end)
+        Clock::of(self.queries.pool.device()).ok()?.elapsed_ms(start, end)
     }
 }
 

@@ -9,7 +9,7 @@ use ash::vk;
 /// A queue that numbers its submissions from 1.
 pub(super) struct Queue {
     pub raw: vk::Queue,
-    /// The device makes and destroys it.
+    /// The device makes and destroys it. A queue that only presents has none.
     pub timeline: vk::Semaphore,
     /// The latest number. Vulkan lets one thread at a time use a queue: the one that holds this.
     submitted: Mutex<u64>,
@@ -80,4 +80,74 @@ pub(super) fn at_stage(
     stage: vk::PipelineStageFlags2,
 ) -> vk::SemaphoreSubmitInfo<'static> {
     vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage)
+}
+
+/// The family to draw with: if there is a choice, one that has timestamps, then one that presents.
+pub(super) fn graphics_family(
+    families: &[vk::QueueFamilyProperties],
+    can_present: impl Fn(u32) -> bool,
+) -> Option<u32> {
+    let needed = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+    let able = (0..).zip(families).filter(|(_, family)| family.queue_flags.contains(needed));
+    able.min_by_key(|&(index, family)| (family.timestamp_valid_bits == 0, !can_present(index)))
+        .map(|(index, _)| index)
+}
+
+/// The family and the index of the queue to present with. A present may block while it holds its
+/// queue, so it gets one of its own where the device has one to spare.
+pub(super) fn present_queue(
+    families: &[vk::QueueFamilyProperties],
+    graphics: u32,
+    can_present: impl Fn(u32) -> bool,
+) -> Option<(u32, u32)> {
+    let second = (families[graphics as usize].queue_count > 1).then_some((graphics, 1));
+    // A driver may present by copying, which a family for video, say, need not be able to do.
+    let able = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+    let others = (0..).zip(families).filter(|&(index, _)| index != graphics);
+    let (good, last_resort): (Vec<_>, Vec<_>) =
+        others.partition(|(_, family)| family.queue_flags.intersects(able));
+    let first_queue = |(index, _)| (index, 0);
+    (second.into_iter())
+        .chain(good.into_iter().map(first_queue))
+        .chain([(graphics, 0)])
+        .chain(last_resort.into_iter().map(first_queue))
+        .find(|&(family, _)| can_present(family))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use vk::QueueFlags as Flags;
+
+    fn family(queue_flags: Flags, queue_count: u32) -> vk::QueueFamilyProperties {
+        vk::QueueFamilyProperties {
+            queue_flags,
+            queue_count,
+            timestamp_valid_bits: 64,
+            ..Default::default()
+        }
+    }
+
+    #[test]
+    fn presenting_gets_a_queue_of_its_own_where_there_is_one() {
+        let all = Flags::GRAPHICS | Flags::COMPUTE;
+        let (one, many) = (family(all, 1), family(all, 16));
+        let (compute, copy) = (family(Flags::COMPUTE, 4), family(Flags::TRANSFER, 1));
+        assert_eq!(present_queue(&[many, compute], 0, |_| true), Some((0, 1)));
+        assert_eq!(present_queue(&[one, copy, compute], 0, |_| true), Some((2, 0)));
+        assert_eq!(present_queue(&[one, copy], 0, |_| true), Some((0, 0)));
+        assert_eq!(present_queue(&[one, compute], 0, |family| family == 0), Some((0, 0)));
+        assert_eq!(present_queue(&[many, copy], 0, |family| family == 1), Some((1, 0)));
+        assert_eq!(present_queue(&[many, compute], 0, |_| false), None);
+    }
+
+    #[test]
+    fn drawing_prefers_a_family_with_timestamps_that_presents() {
+        let timed = family(Flags::GRAPHICS | Flags::COMPUTE, 1);
+        let (untimed, compute) = (timed.timestamp_valid_bits(0), family(Flags::COMPUTE, 1));
+        assert_eq!(graphics_family(&[compute, untimed, timed], |_| true), Some(2));
+        assert_eq!(graphics_family(&[timed, timed], |family| family == 1), Some(1));
+        assert_eq!(graphics_family(&[timed, timed], |_| false), Some(0));
+        assert_eq!(graphics_family(&[compute], |_| true), None);
+    }
 }

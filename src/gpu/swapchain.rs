@@ -78,9 +78,7 @@ impl Swapchain {
         formats: &[vk::Format],
     ) -> Result<Self> {
         ensure!(
-            device.presents
-                && Arc::ptr_eq(&device.instance, &surface.instance)
-                && surface.is_supported(device.adapter.raw, device.adapter.queue_family),
+            Arc::ptr_eq(&device.instance, &surface.instance) && can_present(device, &surface),
             "the device was not opened for this window"
         );
         let semaphore = |_| Ok((semaphore(device, "image acquired")?, 0));
@@ -157,7 +155,7 @@ impl Swapchain {
             .wait_semaphores(&waits)
             .swapchains(&swapchains)
             .image_indices(&indices);
-        let queue = &self.device.queue;
+        let queue = self.device.present_queue();
         let _lock = queue.lock();
         // SAFETY: we hold the queue's lock, and the submission signals `drawn`.
         let result = unsafe { self.functions.queue_present(queue.raw, &info) };
@@ -169,14 +167,23 @@ impl Swapchain {
         self.destroy();
         if self.status == Status::SurfaceLost {
             self.surface.create()?;
-            let adapter = &self.device.adapter;
             ensure!(
-                self.surface.is_supported(adapter.raw, adapter.queue_family),
+                can_present(&self.device, &self.surface),
                 "the device can no longer present to the window"
             );
         }
         self.status = Status::Stale;
-        let info = self.surface.plan(self.device.adapter.raw, window, &self.formats, vsync)?;
+        let adapter = &self.device.adapter;
+        let mut info = self.surface.plan(adapter.raw, window, &self.formats, vsync)?;
+        // An image belongs to one queue family, unless it is told of the others.
+        let mut families = vec![adapter.queue_family];
+        families.extend(adapter.present_queue.map(|(family, _)| family));
+        families.dedup();
+        if families.len() > 1 {
+            info = info
+                .image_sharing_mode(vk::SharingMode::CONCURRENT)
+                .queue_family_indices(&families);
+        }
         let (format, extent) = (info.image_format, info.image_extent);
         self.formats = vec![format];
         if extent.width == 0 || extent.height == 0 {
@@ -206,10 +213,11 @@ impl Swapchain {
             // SAFETY: the acquire signals it, and we wait for the queue below.
             let _ = unsafe { self.device.queue.submit(&[], &[wait], &[], false) };
         }
-        // Presents signal nothing that we could wait on, so we wait for the queue.
+        // Presents signal nothing that we could wait on, so we wait for the queues.
         self.device.queue.wait_idle();
+        self.device.present_queue().wait_idle();
         self.images.clear();
-        // SAFETY: the queue is idle, and destroying a null handle does nothing.
+        // SAFETY: the queues are idle, and destroying a null handle does nothing.
         unsafe { self.functions.destroy_swapchain(std::mem::take(&mut self.raw), None) };
     }
 }
@@ -218,6 +226,11 @@ impl Drop for Swapchain {
     fn drop(&mut self) {
         self.destroy();
     }
+}
+
+fn can_present(device: &Device, surface: &Surface) -> bool {
+    let adapter = &device.adapter;
+    adapter.present_queue.is_some_and(|(family, _)| surface.is_supported(adapter.raw, family))
 }
 
 /// Makes a binary semaphore, the only kind that swapchains take.

@@ -5,6 +5,7 @@ mod architecture;
 mod bad_input;
 mod brdf;
 mod desktop;
+mod devices;
 mod docs;
 mod examples;
 mod layout;

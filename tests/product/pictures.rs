@@ -6,7 +6,7 @@ use shadelab::picture::Layout;
 use shadelab::scene::{Compare, Mistake, Scene};
 use shadelab::window::lessons;
 
-use crate::support::{Folder, differing, distance, succeeded};
+use crate::support::{Folder, differing, distance};
 
 const ONE: &str = "--model blinn-phong --stage pixel --size 96x72";
 /// The plane fills this view exactly.
@@ -244,22 +244,4 @@ fn with_no_display_a_bare_call_writes_a_new_png_and_the_table() {
     assert_eq!(folder.read("shadelab.png"), "mine");
     assert_eq!(folder.image("shadelab-2.png"), folder.render("--size 64x48 --compare wipe"));
     folder.refuses("view", 1, "shadelab render");
-}
-
-/// Mesa lowers its version on request, as RenderDoc lowers it. Other drivers draw as ever.
-#[test]
-fn a_device_that_renderdoc_lowers_to_1_2_draws_the_same_picture() {
-    let folder = Folder::new();
-    let lowered = |arguments| {
-        let mut command = folder.command(arguments);
-        command.env("MESA_VK_VERSION_OVERRIDE", "1.2");
-        command
-    };
-    let listed = lowered("devices --json -").output().unwrap().stdout;
-    let device = &serde_json::from_slice::<serde_json::Value>(&listed).unwrap()["devices"][0];
-    assert!(device["vulkan"] != "1.2" || device["problem"].as_str().unwrap().contains("need 1.3"));
-
-    let mut render = lowered("render -o lowered.png --size 48x36");
-    succeeded(render.env("ENABLE_VULKAN_RENDERDOC_CAPTURE", "1").output().unwrap());
-    assert_eq!(folder.image("lowered.png"), folder.render("--size 48x36"));
 }
