@@ -1,0 +1,95 @@
+//! Ways to look at set-ups. They are no part of one, and never change what is timed.
+
+use glam::Vec3;
+
+use super::model::Patch;
+use super::{Color, Light, LightingModel, Mistake, Setup};
+
+/// How a picture presents its set-ups.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Presentation {
+    /// How the set-ups are set against each other.
+    pub compare: Compare,
+    /// Where the wipe stands, from 0 at the left to 1 at the right.
+    pub wipe: f32,
+    /// Which part of the light to show.
+    pub term: Term,
+    /// Whether to draw the triangles' edges on top.
+    pub wireframe: bool,
+    /// A mistake to show beside the right picture, in place of the stages.
+    pub mistake: Option<Mistake>,
+}
+
+impl Default for Presentation {
+    fn default() -> Self {
+        Self { compare: Compare::Grid, wipe: 0.5, term: Term::All, wireframe: false, mistake: None }
+    }
+}
+
+/// How set-ups are set against each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compare {
+    /// Side by side.
+    Grid,
+    /// Each pair in one cell, split by a line.
+    Wipe,
+    /// Each pair, and its difference amplified.
+    Difference,
+}
+
+impl Compare {
+    /// All, with their names.
+    pub const NAMED: [(Self, &str); 3] =
+        [(Self::Grid, "grid"), (Self::Wipe, "wipe"), (Self::Difference, "difference")];
+}
+
+/// One part of the lighting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Term {
+    /// The whole picture.
+    All,
+    /// What needs no light: ambient and emission.
+    Ambient,
+    /// The albedo times the diffuse sum.
+    Diffuse,
+    /// The specular sum.
+    Specular,
+    /// The normals, as colours.
+    Normals,
+}
+
+impl Term {
+    /// All, with their names.
+    pub const NAMED: [(Self, &str); 5] = [
+        (Self::All, "all"),
+        (Self::Ambient, "ambient"),
+        (Self::Diffuse, "diffuse"),
+        (Self::Specular, "specular"),
+        (Self::Normals, "normals"),
+    ];
+
+    /// Changes `setup` so that only this term is left.
+    pub fn isolate(self, Setup { world, settings }: &mut Setup) {
+        if !matches!(self, Self::All | Self::Ambient) {
+            (world.ambient, world.material.emission) = (Color::BLACK, Some(Color::BLACK));
+        }
+        let model = &mut settings.model;
+        match self {
+            Self::All => {}
+            Self::Ambient => world.lights.clear(),
+            Self::Diffuse => model
+                .patches
+                .push(Patch { find: "sum.specular += color * reflection.specular;", replace: "" }),
+            Self::Specular => world.material.albedo = Some(Color::BLACK),
+            Self::Normals => {
+                world.lights = vec![Light::toward(Vec3::Z, Color::WHITE)];
+                world.material.albedo = Some(Color::BLACK);
+                let source = include_str!("../../shaders/lab/normals.glsl");
+                // An edit to the old model's own text has nothing left to change.
+                let mut patches = model.patches.clone();
+                patches.retain(|patch| !model.source.contains(patch.find));
+                *model = LightingModel { patches, ..LightingModel::from_source("normals", source) };
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! A set-up is all that decides one picture.
+
+use anyhow::{Result, ensure};
+use glam::Vec3;
+
+use super::{LightKind, LightingStage, MAX_LIGHTS, Settings, World, limits};
+
+/// A world, and how it is drawn.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Setup {
+    /// What is there.
+    pub world: World,
+    /// How it is drawn.
+    pub settings: Settings,
+}
+
+impl Setup {
+    /// A copy, with whatever `change` does to it.
+    pub fn changed(&self, change: impl FnOnce(&mut Self)) -> Self {
+        let mut copy = self.clone();
+        change(&mut copy);
+        copy
+    }
+
+    /// Refuses a set-up that cannot be drawn, naming the flag at fault.
+    pub fn check(&self) -> Result<()> {
+        check_world(&self.world)?;
+        check_settings(&self.settings)
+    }
+}
+
+fn check_world(world: &World) -> Result<()> {
+    // Beyond this range, squares and products in the shaders leave what `f32` can hold.
+    let moderate = |value: f32| (1e-6..=1e6).contains(&value.abs());
+    let World { mesh, material, camera, .. } = world;
+    let lights = world.lights.len();
+    ensure!(
+        lights <= MAX_LIGHTS,
+        "{lights} lights is too many: --light and --point-light give at most four in all"
+    );
+    ensure!(
+        world.lights_of(LightKind::Directional).all(|light| light.vector != Vec3::ZERO),
+        "--light cannot be zero: give the direction toward the light, such as -1,1,1"
+    );
+    ensure!(
+        world.scale.to_array().into_iter().all(moderate),
+        "--scale cannot be zero: each factor's size is from 0.000001 to 1000000"
+    );
+    ensure!(
+        moderate(camera.eye.length()),
+        "--camera looks at the origin, so its distance cannot be zero: it is from 0.000001 to 1000000"
+    );
+    ensure!((0.001..180.0).contains(&camera.fov), "--fov is at least 0.001 and below 180 degrees");
+    ensure!(material.shininess.is_none_or(|value| value >= 0.0), "--shininess cannot be negative");
+    ensure!(
+        material.roughness.is_none_or(|value| (0.0..=1.0).contains(&value)),
+        "--roughness is from 0 to 1"
+    );
+    ensure!(mesh.triangles != Some(0), "--triangles is at least 1");
+    ensure!(
+        mesh.triangles.is_none() || mesh.file().is_none(),
+        "--triangles is for built-in meshes: use --subdivide with a file"
+    );
+    ensure!(
+        mesh.fit_to.is_none() || mesh.file().is_some(),
+        "--fit-to is for mesh files: a built-in mesh has no units of its own"
+    );
+    limits::check_subdivided(mesh.known_triangles().unwrap_or(1).into(), mesh.subdivide)
+}
+
+fn check_settings(settings: &Settings) -> Result<()> {
+    ensure!(
+        (1..=limits::MAX_LAYERS).contains(&settings.layers),
+        "--layers is from 1 to {}",
+        limits::MAX_LAYERS
+    );
+    ensure!(matches!(settings.msaa, 1 | 4), "--msaa is 1 or 4");
+    ensure!(
+        settings.msaa == 1 || settings.stage != LightingStage::Deferred,
+        "--msaa 4 does not work with the deferred stage, whose G-buffer has one sample a pixel: drop one of them"
+    );
+    let size = settings.size();
+    ensure!(
+        size.min_element() >= 1 && size.max_element() <= limits::MAX_SIDE,
+        "--size {}x{} is outside the limit of 1 to 16,384 pixels a side",
+        size.x,
+        size.y
+    );
+    Ok(())
+}

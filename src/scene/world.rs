@@ -1,0 +1,216 @@
+//! What is there to be drawn: the mesh, its material, the lights and the camera.
+//!
+//! Each field is the flag of the same name, and `None` leaves the choice to the mesh or the model.
+
+use std::path::PathBuf;
+
+use glam::{DMat4, EulerRot, Quat, Vec2, Vec3, Vec4};
+
+use super::mesh::{Faces, Part};
+use super::{Camera, Color, Light, LightKind, Shape};
+
+/// Where a mesh comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum MeshSource {
+    /// It is built in.
+    Shape(Shape),
+    /// A file.
+    File(PathBuf),
+}
+
+/// Which mesh to draw, and how finely.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeshChoice {
+    /// The mesh.
+    pub source: MeshSource,
+    /// About how many triangles a built-in mesh gets.
+    pub triangles: Option<u32>,
+    /// How many times each triangle is split in four.
+    pub subdivide: u32,
+    /// Further folders that a file's materials and textures may be read from.
+    pub assets: Vec<PathBuf>,
+    /// The file whose centre and size place this one, in place of its own.
+    pub fit_to: Option<PathBuf>,
+}
+
+impl MeshChoice {
+    /// Changes to another mesh, and forgets what was chosen for the old one alone.
+    pub fn set_source(&mut self, source: MeshSource) {
+        (self.source, self.triangles, self.fit_to) = (source, None, None);
+    }
+
+    /// The file, unless the mesh is built in.
+    pub fn file(&self) -> Option<&PathBuf> {
+        match &self.source {
+            MeshSource::Shape(_) => None,
+            MeshSource::File(path) => Some(path),
+        }
+    }
+
+    /// About how many triangles it has before subdivision, if that is known without reading a file.
+    pub fn known_triangles(&self) -> Option<u32> {
+        match self.source {
+            MeshSource::Shape(shape) => Some(self.triangles.unwrap_or(shape.default_triangles())),
+            MeshSource::File(_) => None,
+        }
+    }
+}
+
+/// Which albedo texture to draw.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TextureSource {
+    /// The built-in checkerboard.
+    Checker,
+    /// An image file.
+    File(PathBuf),
+}
+
+/// The values that beat those of the mesh's own materials.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MaterialOverrides {
+    /// The tint.
+    pub albedo: Option<Color>,
+    /// The highlight's colour.
+    pub specular: Option<Color>,
+    /// Light given off.
+    pub emission: Option<Color>,
+    /// The Phong exponent.
+    pub shininess: Option<f32>,
+    /// The GGX roughness.
+    pub roughness: Option<f32>,
+    /// The parameters of a user's model.
+    pub custom: Option<Vec4>,
+    /// The albedo texture.
+    pub texture: Option<TextureSource>,
+    /// How often it repeats.
+    pub tiling: Vec2,
+    /// How far it is shifted.
+    pub offset: Vec2,
+    /// The toon ramp's file.
+    pub ramp: Option<PathBuf>,
+}
+
+/// One mesh under some lights, seen by a camera.
+#[derive(Clone, Debug, PartialEq)]
+pub struct World {
+    /// The mesh.
+    pub mesh: MeshChoice,
+    /// Which of its sides are drawn.
+    pub faces: Option<Faces>,
+    /// Its scale, applied first.
+    pub scale: Vec3,
+    /// Degrees about X, then Y, then Z.
+    pub rotate: Vec3,
+    /// Its material.
+    pub material: MaterialOverrides,
+    /// The camera.
+    pub camera: Camera,
+    /// The lights.
+    pub lights: Vec<Light>,
+    /// Light from everywhere.
+    pub ambient: Color,
+    /// What is behind the mesh.
+    pub background: Color,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self {
+            mesh: MeshChoice {
+                source: MeshSource::Shape(Shape::Sphere),
+                triangles: None,
+                subdivide: 0,
+                assets: Vec::new(),
+                fit_to: None,
+            },
+            faces: None,
+            scale: Vec3::ONE,
+            rotate: Vec3::ZERO,
+            material: MaterialOverrides {
+                albedo: None,
+                specular: None,
+                emission: None,
+                shininess: None,
+                roughness: None,
+                custom: None,
+                texture: None,
+                tiling: Vec2::ONE,
+                offset: Vec2::ZERO,
+                ramp: None,
+            },
+            camera: Camera { eye: Vec3::new(0.0, 0.0, 3.0), fov: 45.0 },
+            lights: vec![Light::RIG[0]],
+            ambient: Color::Srgb([0x30, 0x3a, 0x58]),
+            background: Color::Srgb([0x1b, 0x1f, 0x29]),
+        }
+    }
+}
+
+impl World {
+    /// The lights of one kind.
+    pub fn lights_of(&self, kind: LightKind) -> impl Iterator<Item = &Light> {
+        self.lights.iter().filter(move |light| light.kind == kind)
+    }
+
+    /// The sides of `part` that are drawn.
+    pub fn faces_of(&self, part: &Part) -> Faces {
+        self.faces.unwrap_or(part.faces)
+    }
+
+    /// The radius of the unit sphere, once transformed as the mesh is.
+    pub fn radius(&self) -> f64 {
+        self.scale.abs().max_element().into()
+    }
+
+    /// The model transform.
+    pub fn world_from_model(&self) -> DMat4 {
+        DMat4::from_quat(self.rotation().as_dquat().normalize())
+            * DMat4::from_scale(self.scale.as_dvec3())
+    }
+
+    /// Takes from `other` what a pass can change in every frame: the camera, the transform, and
+    /// the lights' places and colours.
+    pub fn move_as(&mut self, other: &Self) {
+        (self.camera, self.rotate, self.scale) = (other.camera, other.rotate, other.scale);
+        self.ambient = other.ambient;
+        for (light, other) in self.lights.iter_mut().zip(&other.lights) {
+            (light.vector, light.color) = (other.vector, other.color);
+        }
+    }
+
+    /// Gives the mesh a further `turn`.
+    pub fn turn(&mut self, turn: Quat) {
+        let angles = (turn * self.rotation()).to_euler(EulerRot::XYZEx);
+        self.rotate = Vec3::from(angles).map(f32::to_degrees);
+    }
+
+    fn rotation(&self) -> Quat {
+        let radians = self.rotate.map(f32::to_radians);
+        Quat::from_euler(EulerRot::XYZEx, radians.x, radians.y, radians.z)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mesh_is_scaled_then_turned_about_x_y_and_z() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for _ in 0..200 {
+            let [rotate, scale] =
+                [720.0, 2.0].map(|size| Vec3::from([(); 3].map(|()| size * (rng.f32() - 0.5))));
+            let mut world = World { rotate, scale, ..Default::default() };
+            let [x, y, z] = rotate.as_dvec3().to_array().map(f64::to_radians);
+            let expected = DMat4::from_rotation_z(z)
+                * DMat4::from_rotation_y(y)
+                * DMat4::from_rotation_x(x)
+                * DMat4::from_scale(scale.as_dvec3());
+            assert!(world.world_from_model().abs_diff_eq(expected, 1e-5));
+            world.turn(Quat::from_rotation_y(1.0));
+            assert!(
+                world.world_from_model().abs_diff_eq(DMat4::from_rotation_y(1.0) * expected, 1e-3)
+            );
+        }
+    }
+}
