@@ -1,0 +1,111 @@
+//! Labels, which name only what differs.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::option::NO_VALUES;
+use super::value::AUTO;
+use super::{SceneOption, table};
+use crate::scene::text::printable;
+use crate::scene::{Experiment, MeshSource, Setup, Shape, parse};
+
+/// Options whose values need no name before them.
+const SELF_EXPLAINING: [&str; 3] = ["model", "stage", "mesh"];
+
+/// A different label for each of `setups`. Where nothing differs, it is the option `otherwise`.
+pub(super) fn labels(setups: &[Setup], otherwise: &str) -> Vec<String> {
+    let differs = |option: &&SceneOption<Setup>| {
+        setups.iter().any(|setup| option.get(setup) != option.get(&setups[0]))
+    };
+    let mut telling: Vec<&SceneOption<Setup>> = table::SETUP.iter().filter(differs).collect();
+    // These two follow from the mesh, unless they are all that tells two set-ups apart.
+    for name in ["fit-to", "triangles"] {
+        let others: Vec<_> = telling.iter().copied().filter(|it| it.about.name != name).collect();
+        if others.iter().any(|it| it.about.name == "mesh")
+            && are_distinct(&words_of(setups, &others))
+        {
+            telling = others;
+        }
+    }
+    if telling.is_empty() {
+        telling.extend(table::SETUP.iter().find(|option| option.about.name == otherwise));
+    }
+    let labels = words_of(setups, &telling);
+    let numbered = |(index, label): (usize, &String)| match labels[..index]
+        .iter()
+        .filter(|earlier| *earlier == label)
+        .count()
+    {
+        0 => label.clone(),
+        earlier => format!("{label} ({})", earlier + 1),
+    };
+    labels.iter().enumerate().map(numbered).collect()
+}
+
+fn are_distinct<T: PartialEq>(items: &[T]) -> bool {
+    items.iter().enumerate().all(|(index, item)| !items[..index].contains(item))
+}
+
+/// For each set-up, its values of the `options`.
+fn words_of(setups: &[Setup], options: &[&SceneOption<Setup>]) -> Vec<String> {
+    let label = |setup: &Setup| {
+        let words: Vec<String> =
+            options.iter().map(|option| words(option, setup, setups)).collect();
+        printable(&words.join(", ")).into_owned()
+    };
+    setups.iter().map(label).collect()
+}
+
+fn words(option: &SceneOption<Setup>, setup: &Setup, all: &[Setup]) -> String {
+    let (name, values) = (option.about.name, option.get(setup));
+    let lengths_tell =
+        || are_distinct(&all.iter().map(|it| option.get(it).len()).collect::<Vec<_>>());
+    match &values[..] {
+        [] => format!("{name} {NO_VALUES}"),
+        [value] if value == AUTO => format!("default {name}"),
+        [_] if lengths_tell() && all.len() > 1 => format!("1 {name}"),
+        _ if values.len() > 1 && lengths_tell() => format!("{} {name}s", values.len()),
+        _ => {
+            let others: Vec<OsString> = all.iter().flat_map(|it| option.get(it)).collect();
+            let short = |value: &OsString| match (option.about.is_path)(value) {
+                true => shortest_name(Path::new(value), &others),
+                false => rounded(&value.to_string_lossy(), &others),
+            };
+            let values = values.iter().map(short).collect::<Vec<_>>().join(" ");
+            if SELF_EXPLAINING.contains(&name) { values } else { format!("{name} {values}") }
+        }
+    }
+}
+
+/// A file's name, or its whole path where one of the `others` has the same name.
+fn shortest_name(path: &Path, others: &[OsString]) -> String {
+    let clash =
+        others.iter().map(Path::new).any(|it| it != path && it.file_name() == path.file_name());
+    path.file_name().filter(|_| !clash).unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
+
+/// `value` with its numbers to two decimals, unless it would then read as one of the `others`.
+fn rounded(value: &str, others: &[OsString]) -> String {
+    let round = |text: &str| -> String {
+        let piece = |piece: &str| {
+            let number = piece.trim_end_matches([',', ':']);
+            match number.parse::<f32>() {
+                Ok(value) if value.abs() >= 0.1 => {
+                    ((value * 100.0).round() / 100.0).to_string() + &piece[number.len()..]
+                }
+                _ => piece.to_owned(),
+            }
+        };
+        text.split_inclusive([',', ':']).map(piece).collect()
+    };
+    let clash = others.iter().any(|it| it != value && round(&it.to_string_lossy()) == round(value));
+    if clash { value.into() } else { round(value) }
+}
+
+/// What to call the first mesh of `experiment` in a title.
+pub fn asset_name(experiment: &Experiment) -> String {
+    match &experiment.first().setup.world.mesh.source {
+        MeshSource::Shape(shape) => parse::name_of(&Shape::NAMED, *shape).into(),
+        MeshSource::File(path) => printable(&shortest_name(path, &[])).into_owned(),
+    }
+}

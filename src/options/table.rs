@@ -1,0 +1,160 @@
+//! Every option of a set-up and of a presentation. To add one, give it a field and a row here.
+//!
+//! Options are applied in this order, whatever order they were typed in.
+
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+
+use super::option::{Description, SceneOption, field};
+use super::value::Value;
+use crate::import;
+use crate::scene::{
+    Light, LightKind, LightingModel, MeshSource, Presentation, Setup, limits, parse,
+};
+
+/// The options that decide a picture.
+#[rustfmt::skip]
+pub static SETUP: LazyLock<Vec<SceneOption<Setup>>> = LazyLock::new(|| {
+    type Row = SceneOption<Setup>;
+    vec![
+        Row::new("model", "A,B", field!(settings.model),
+            "lambert, half-lambert, toon, phong, blinn-phong, ggx, unlit, all, or a .glsl file"),
+        Row::new("stage", "A,B", field!(settings.stage),
+            "Where the lighting is computed"),
+        Row::new("mesh", "NAME|FILE", field!(world.mesh.source),
+            "sphere, torus, knot, cube, plane, or a mesh file [default: sphere]")
+            .set_by(|it, text| MeshSource::parse(text).map(|source| it.world.mesh.set_source(source))),
+        Row::new("triangles", "N", field!(world.mesh.triangles),
+            "About how many triangles, for a built-in mesh, such as 500 or 10k")
+            .set_by(set_triangles),
+        Row::new("subdivide", "K", field!(world.mesh.subdivide),
+            "Split each triangle in four, K times"),
+        Row::repeated("assets", "DIR",
+            |it| it.world.mesh.assets.iter().map(PathBuf::text).collect(),
+            |it, text| PathBuf::parse(text).map(|folder| it.world.mesh.assets.push(folder)),
+            |it| it.world.mesh.assets.clear(),
+            "Let a mesh read materials and textures from under this folder too; repeatable")
+            .of_paths(),
+        Row::new("fit-to", "FILE", field!(world.mesh.fit_to),
+            "Centre and scale the mesh as this one is [default: itself; in --vs, the first mesh]"),
+        Row::new("faces", "SIDES", field!(world.faces),
+            "Cull back faces, or light them too [default: front for a closed mesh]"),
+        Row::new("scale", "X,Y,Z", field!(world.scale),
+            "Scale the mesh; one number scales it evenly")
+            .set_by(|it, text| parse::factors(&text.to_string_lossy()).map(|scale| it.world.scale = scale.into())),
+        Row::new("rotate", "X,Y,Z", field!(world.rotate),
+            "Then turn it by degrees about X, Y and Z"),
+        Row::new("camera", "X,Y,Z", field!(world.camera.eye),
+            "Where the camera is; it looks at the origin [default: 0,0,3]"),
+        Row::new("fov", "DEG", field!(world.camera.fov),
+            "The vertical field of view [default: 45]"),
+        Row::repeated("light", "X,Y,Z[:COLOR]",
+            |it| lights(it, LightKind::Directional),
+            |it, text| add_light(it, LightKind::Directional, text),
+            |it| it.world.lights.clear(),
+            "The direction toward a directional light; repeatable, up to four lights in all"),
+        Row::repeated("point-light", "X,Y,Z[:COLOR]",
+            |it| lights(it, LightKind::Point),
+            |it, text| add_light(it, LightKind::Point, text),
+            |it| it.world.lights.clear(),
+            "The position of a light that falls off as 1/d²; repeatable"),
+        Row::new("ambient", "COLOR", field!(world.ambient),
+            "Light from everywhere. A colour is linear R,G,B, one number for grey, or sRGB #rrggbb"),
+        Row::new("background", "COLOR", field!(world.background),
+            "What is behind the mesh"),
+        Row::new("albedo", "COLOR", field!(world.material.albedo),
+            "The surface's colour, which multiplies any texture"),
+        Row::new("specular", "COLOR", field!(world.material.specular),
+            "The highlight's colour [default: 1; 0.04 for ggx]"),
+        Row::new("emission", "COLOR", field!(world.material.emission),
+            "Light that the surface gives off [default: 0]"),
+        Row::new("shininess", "NUMBER", field!(world.material.shininess),
+            "The highlight's exponent [default: 30 for phong, 48 for blinn-phong]"),
+        Row::new("roughness", "NUMBER", field!(world.material.roughness),
+            "The roughness of ggx, from 0 to 1 [default: 0.4]"),
+        Row::new("custom", "A,B,C,D", field!(world.material.custom),
+            "Four numbers for your own model"),
+        Row::new("texture", "FILE|checker", field!(world.material.texture),
+            "An albedo texture, or a checkerboard"),
+        Row::new("tiling", "U,V", field!(world.material.tiling),
+            "How often the texture repeats [default: 1]")
+            .set_by(|it, text| parse::factors(&text.to_string_lossy()).map(|tiling| it.world.material.tiling = tiling.into())),
+        Row::new("offset", "U,V", field!(world.material.offset),
+            "How far it is shifted [default: 0,0]"),
+        Row::new("ramp", "FILE", field!(world.material.ramp),
+            "An image for toon to read, dark side at the left"),
+        Row::new("size", "WxH", field!(settings.size),
+            "One cell, or the timed target [default: 800x600; a grid fits 1280x720]"),
+        Row::new("layers", "N", field!(settings.layers),
+            "Draw the mesh N times over, back to front [default: 1]"),
+        Row::new("color-space", "SPACE", field!(settings.color_space),
+            "gamma decodes and encodes nothing [default: linear]"),
+        Row::new("msaa", "1|4", field!(settings.msaa),
+            "Samples a pixel [default: 1]")
+            .set_by(set_msaa),
+    ]
+});
+
+/// The options that decide how set-ups are shown.
+#[rustfmt::skip]
+pub static PRESENTATION: LazyLock<Vec<SceneOption<Presentation>>> = LazyLock::new(|| {
+    type Row = SceneOption<Presentation>;
+    vec![
+        Row::new("compare", "WAY", field!(compare),
+            "How the set-ups are set against each other [default: grid]"),
+        Row::new("wipe", "NUMBER", field!(wipe),
+            "Where the wipe stands, from 0 to 1 [default: 0.5]"),
+        Row::new("term", "TERM", field!(term),
+            "Show one part of the lighting alone [default: all]"),
+        Row::new("wireframe", "", field!(wireframe),
+            "Draw the triangles' edges on top"),
+        Row::new("mistake", "MISTAKE", field!(mistake),
+            "Show a classic mistake beside the right picture"),
+    ]
+});
+
+/// The option of either table that has this name.
+pub fn find(name: &str) -> Option<&'static Description> {
+    let setup = SETUP.iter().map(|option| &option.about);
+    setup.chain(PRESENTATION.iter().map(|option| &option.about)).find(|about| about.name == name)
+}
+
+impl Value for LightingModel {
+    fn parse(text: &OsStr) -> Result<Self> {
+        let name = text.to_string_lossy();
+        if Self::is_file(&name) { import::model(&name) } else { Self::named(&name) }
+    }
+
+    fn text(&self) -> OsString {
+        self.name.clone().into()
+    }
+
+    fn is_path(text: &OsStr) -> bool {
+        Self::is_file(&text.to_string_lossy())
+    }
+}
+
+fn set_triangles(setup: &mut Setup, text: &OsStr) -> Result<()> {
+    // Checked before it is narrowed to 32 bits, so that an error has the user's own number.
+    if let Ok(count) = parse::count(&text.to_string_lossy()) {
+        limits::check_triangles(count)?;
+    }
+    Value::parse(text).map(|triangles| setup.world.mesh.triangles = triangles)
+}
+
+fn set_msaa(setup: &mut Setup, text: &OsStr) -> Result<()> {
+    let text = text.to_string_lossy().to_lowercase();
+    let samples = if text == "off" { "1" } else { text.trim_matches(['x', '×']) };
+    u32::parse(samples.as_ref()).map(|samples| setup.settings.msaa = samples)
+}
+
+fn lights(setup: &Setup, kind: LightKind) -> Vec<OsString> {
+    setup.world.lights_of(kind).map(|light| light.to_string().into()).collect()
+}
+
+fn add_light(setup: &mut Setup, kind: LightKind, text: &OsStr) -> Result<()> {
+    Light::parse(kind, &text.to_string_lossy()).map(|light| setup.world.lights.push(light))
+}
