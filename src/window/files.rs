@@ -1,0 +1,92 @@
+//! Files that the user drops or types, and models that are saved again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::state::EditorState;
+use crate::import;
+use crate::options::{Plan, scene_file};
+use crate::scene::{LightingModel, MeshSource, TextureSource};
+
+const IMAGE_EXTENSIONS: [&str; 3] = ["png", "jpg", "jpeg"];
+
+/// Opens files into an [`EditorState`], and knows which ones to watch.
+#[derive(Default)]
+pub struct Files {
+    /// The model that was last opened. It is watched even while it does not compile.
+    pending_model: Option<String>,
+    /// For each model, the files that its latest version names, even if that one failed.
+    latest_files: BTreeMap<String, Vec<PathBuf>>,
+    /// Every file that was opened.
+    pub opened: BTreeSet<PathBuf>,
+}
+
+impl Files {
+    /// Takes a scene, a mesh, a model, or an image for the texture or the ramp.
+    pub fn open(&mut self, state: &mut EditorState, path: &Path, as_ramp: bool) -> Result<()> {
+        self.opened.insert(path.into());
+        let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_image = IMAGE_EXTENSIONS.contains(&kind.as_str());
+        match kind.as_str() {
+            "toml" => state.open_plan(Plan::demo().with(&[scene_file::read(path)?])?),
+            "glsl" => {
+                let name = path.to_string_lossy().into_owned();
+                self.pending_model = Some(name.clone());
+                state.add_model(self.read_model(&name)?);
+            }
+            _ if is_image && as_ramp => state.edited_mut().world.material.ramp = Some(path.into()),
+            _ if is_image => {
+                state.edited_mut().world.material.texture = Some(TextureSource::File(path.into()))
+            }
+            kind if import::EXTENSIONS.contains(&kind) => {
+                state.set_mesh(MeshSource::File(path.into()))
+            }
+            _ => bail!(
+                "cannot open {}: it is not a mesh (.{}), an image (.{}), a model (.glsl) or a scene (.toml)",
+                path.display(),
+                import::EXTENSIONS.join(", ."),
+                IMAGE_EXTENSIONS.join(", .")
+            ),
+        }
+        Ok(())
+    }
+
+    fn read_model(&mut self, name: &str) -> Result<LightingModel> {
+        let files = self.latest_files.entry(name.into()).or_default();
+        files.clear();
+        import::model_noting_files(name, files)
+    }
+
+    /// Reads the models' files again. One that fails keeps its old text.
+    pub fn reload_models(&mut self, state: &mut EditorState) -> Result<()> {
+        let mut names: BTreeSet<String> =
+            state.plan.models_mut().map(|model| model.name.clone()).collect();
+        names.extend(self.pending_model.clone());
+        let mut outcome = Ok(());
+        // Between an editor's two renames there is no file. Its return is another change.
+        for name in
+            names.iter().filter(|name| LightingModel::is_file(name) && Path::new(name).exists())
+        {
+            match self.read_model(name) {
+                Ok(model) if self.pending_model.as_ref() == Some(name) => state.add_model(model),
+                Ok(model) => drop(state.replace_model(&model)),
+                Err(error) => outcome = Err(error),
+            }
+        }
+        outcome
+    }
+
+    /// The files to watch while `shown` is on the screen.
+    pub fn watched(&mut self, shown: &Plan) -> BTreeSet<PathBuf> {
+        let models: Vec<LightingModel> =
+            shown.setups().into_iter().map(|setup| setup.settings.model).collect();
+        let is_shown = |name: &String| models.iter().any(|model| model.name == *name);
+        self.pending_model.take_if(|name| is_shown(name));
+        self.latest_files
+            .retain(|name, _| is_shown(name) || self.pending_model.as_ref() == Some(name));
+        let own = models.iter().flat_map(LightingModel::files).map(Path::to_owned);
+        own.chain(self.latest_files.values().flatten().cloned()).collect()
+    }
+}

@@ -1,0 +1,217 @@
+//! All that the user has chosen, as plain data.
+
+use std::path::PathBuf;
+
+use glam::Quat;
+
+use super::lessons;
+use crate::options::Plan;
+use crate::scene::{Compare, LightingModel, LightingStage, MeshSource, Mistake, Setup, World};
+
+/// What the interface asks for that is more than a change to the state.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Open {
+        path: PathBuf,
+        as_ramp: bool,
+    },
+    /// An earlier plan has come back, and its models may have been saved since.
+    ReloadModels,
+    SavePng,
+    SaveScene,
+    CopyCommand,
+}
+
+/// A message for the user.
+#[derive(Clone)]
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct EditorState {
+    /// What the user wants to see. The picture lags behind it while it loads.
+    pub plan: Plan,
+    /// Which set-up the controls change: 0 for the first, and then those of `plan.versus`.
+    pub editing: usize,
+    pub paused: bool,
+    pub vsync: bool,
+    pub quit: bool,
+    pub hide_panel: bool,
+    pub show_keys: bool,
+    pub show_lobes: bool,
+    pub lesson: Option<usize>,
+    /// The path being typed.
+    pub path: String,
+    pub notice: Option<Notice>,
+    /// What is still to be done for this frame.
+    pub actions: Vec<Action>,
+    /// The user's own plan, while the tour shows others.
+    before_tour: Option<Plan>,
+    /// The same, while a mistake is shown.
+    before_mistake: Option<Plan>,
+    /// The models and stages that made way for a pinned pair.
+    before_pin: Option<(Vec<LightingModel>, Vec<LightingStage>)>,
+    /// The models that made way for a wipe.
+    shelved_models: Vec<LightingModel>,
+}
+
+impl EditorState {
+    /// Starts afresh from `plan`, and edits its last set-up.
+    pub fn open_plan(&mut self, plan: Plan) {
+        (self.editing, self.plan, self.lesson) = (plan.versus.len(), plan, None);
+        (self.before_tour, self.before_mistake, self.before_pin) = (None, None, None);
+        self.shelved_models.clear();
+    }
+
+    /// Whether the plan has set-ups that were pinned or given by `--vs`.
+    pub fn is_pinned(&self) -> bool {
+        !self.plan.versus.is_empty()
+    }
+
+    /// The set-up that the controls change.
+    pub fn edited_mut(&mut self) -> &mut Setup {
+        let index = self.editing.min(self.plan.versus.len());
+        self.plan.setups_mut().nth(index).expect("the first set-up is always there")
+    }
+
+    /// Keeps the last cell as A, and starts to edit a copy of it as B.
+    pub fn pin(&mut self) {
+        let plan = &mut self.plan;
+        let (models, stages) = (plan.models(), plan.stages());
+        plan.set_models(models.last().cloned().into_iter().collect());
+        plan.set_stages(stages.last().copied().into_iter().collect());
+        (plan.versus, plan.presentation.mistake) = (vec![plan.first.clone()], None);
+        (self.editing, self.before_pin) = (1, Some((models, stages)));
+    }
+
+    /// Goes on with the edited set-up alone, in the grid that there was before.
+    pub fn unpin(&mut self) {
+        let kept = self.edited_mut().clone();
+        let (mut models, stages) = self.before_pin.take().unwrap_or_default();
+        if !models.iter().any(|model| model.name == kept.settings.model.name) {
+            models.push(kept.settings.model.clone());
+        }
+        self.plan = Plan { first: kept, versus: Vec::new(), ..self.plan.clone() };
+        self.plan.set_models(models);
+        self.plan.set_stages(stages);
+        self.leave_pair_view_if_alone();
+        self.actions.push(Action::ReloadModels);
+    }
+
+    /// A wipe or a difference needs two set-ups.
+    pub fn leave_pair_view_if_alone(&mut self) {
+        if self.plan.count() < 2 {
+            self.plan.presentation.compare = Compare::Grid;
+        }
+    }
+
+    /// Changes the edited set-up's mesh.
+    pub fn set_mesh(&mut self, source: MeshSource) {
+        let mut setup = self.edited_mut().clone();
+        setup.world.mesh.set_source(source);
+        setup.world.mesh.subdivide = 0;
+        if self.is_pinned() && self.editing > 0 {
+            self.plan.line_up(&mut setup);
+        }
+        *self.edited_mut() = setup;
+    }
+
+    /// Puts `model` wherever one of its name is. Returns whether there was one.
+    pub fn replace_model(&mut self, model: &LightingModel) -> bool {
+        let same_name = self.plan.models_mut().filter(|old| old.name == model.name);
+        same_name.map(|old| *old = model.clone()).count() > 0
+    }
+
+    /// Shows `model`: in the edited set-up if one is pinned, and otherwise in a row of its own.
+    pub fn add_model(&mut self, model: LightingModel) {
+        let was_there = self.replace_model(&model);
+        if self.is_pinned() {
+            self.edited_mut().settings.model = model;
+        } else if !was_there {
+            self.plan.other_models.push(model);
+        }
+    }
+
+    /// Lets `change` move the edited set-up's camera and lights. Every set-up that had them in the
+    /// same places follows, so that a pair stays comparable.
+    pub fn move_view(&mut self, change: impl FnOnce(&mut World)) {
+        let before = self.edited_mut().world.clone();
+        let mut after = before.clone();
+        change(&mut after);
+        for Setup { world, .. } in self.plan.setups_mut() {
+            if world.camera.eye == before.camera.eye {
+                world.camera.eye = after.camera.eye;
+            }
+            for ((light, before), after) in
+                world.lights.iter_mut().zip(&before.lights).zip(&after.lights)
+            {
+                if light.vector == before.vector {
+                    light.vector = after.vector;
+                }
+            }
+        }
+    }
+
+    /// Turns all lights about the first camera's line of sight, so that the side we see stays lit.
+    pub fn circle_lights(&mut self, angle: f32) {
+        let turn = Quat::from_axis_angle(
+            self.plan.first.world.camera.eye.normalize_or(glam::Vec3::Z),
+            angle,
+        );
+        let lights = self.plan.setups_mut().flat_map(|setup| &mut setup.world.lights);
+        lights.for_each(|light| light.vector = turn * light.vector);
+    }
+
+    /// Opens a step of the tour, or leaves the tour.
+    pub fn go_to(&mut self, lesson: Option<usize>) {
+        if let Some(lesson) = lesson {
+            let own = std::mem::replace(&mut self.plan, lessons::plan(lesson));
+            if self.lesson.is_none() {
+                self.before_tour = Some(own);
+            }
+        } else if let Some(own) = self.before_tour.take() {
+            self.plan = own;
+            self.actions.push(Action::ReloadModels);
+        }
+        (self.lesson, self.hide_panel, self.notice) = (lesson, false, None);
+    }
+
+    /// Brings the plan that shows `mistake` best, or if it is shown, gives the user's own back.
+    pub fn toggle_mistake(&mut self, mistake: Mistake) {
+        let shown = self.plan.presentation.mistake.take();
+        if shown.is_none() {
+            self.before_mistake = Some(self.plan.clone());
+        }
+        if shown != Some(mistake) {
+            self.plan = lessons::mistake_plan(mistake);
+        } else if let Some(own) = self.before_mistake.take() {
+            self.plan = own;
+            self.actions.push(Action::ReloadModels);
+        }
+        self.leave_pair_view_if_alone();
+    }
+
+    /// Changes the comparison, and gives it the two set-ups that it needs.
+    pub fn set_compare(&mut self, compare: Compare) {
+        let (plan, mut models) = (&mut self.plan, Vec::new());
+        if plan.presentation.compare == Compare::Wipe {
+            models = std::mem::take(&mut self.shelved_models);
+            models.retain(|shelved| plan.models().iter().all(|model| model.name != shelved.name));
+        }
+        models.extend(plan.models());
+        plan.set_models(models.clone());
+        if compare != Compare::Grid && plan.count() < 2 {
+            plan.set_stages(Plan::demo().stages());
+        }
+        // A wipe is for looking closely at one mesh.
+        self.shelved_models.clear();
+        if compare == Compare::Wipe && !plan.other_stages.is_empty() && plan.versus.is_empty() {
+            plan.set_models(models.split_off(models.len() - 1));
+            self.shelved_models = models;
+        }
+        plan.presentation.compare = compare;
+        self.actions.push(Action::ReloadModels);
+    }
+}
