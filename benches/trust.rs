@@ -1,28 +1,26 @@
-//! Whether `bench` can be trusted on this machine: do its intervals hold from run to run, with and
-//! without a busy core beside it, and does it find a planted difference of 2%?
+//! Whether the timing can be trusted on this machine: do intervals hold from run to run, is a copy
+//! of a shader called the same, and is a planted difference of 2% found?
 //!
-//!     cargo bench --bench trust
+//!     cargo bench --bench trust [-- RUNS [SCENE FLAGS]]
+//!
+//! Each run is a process of its own, as a user's are.
 
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use shadelab::gpu::Device;
-use shadelab::import;
-use shadelab::measure::sample_queue::Workload;
-use shadelab::measure::sampler::{self, Budget};
 use shadelab::measure::statistics::{Interval, median};
-use shadelab::measure::verdict::Verdict;
-use shadelab::measure::{Lab, one_core};
-use shadelab::scene::{LightingModel, LightingStage, Scene};
-
-const RUNS: usize = 40;
-const PLANTED_RUNS: usize = 10;
+use shadelab::scene::LightingModel;
 
 fn main() -> Result<()> {
-    intervals("alone")?;
+    let arguments: Vec<String> =
+        std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let runs: usize =
+        arguments.first().map_or(Ok(40), |runs| runs.parse()).context("give a number of runs")?;
+    let scene: Vec<&str> = arguments.iter().skip(1).map(String::as_str).collect();
+
+    intervals("alone", runs, &scene)?;
     let busy = AtomicBool::new(true);
     std::thread::scope(|scope| {
         scope.spawn(|| {
@@ -30,74 +28,83 @@ fn main() -> Result<()> {
                 std::hint::spin_loop()
             }
         });
-        let result = intervals("beside a busy core");
+        let result = intervals("beside a busy core", runs, &scene);
         busy.store(false, Ordering::Relaxed);
         result
     })?;
-    let found = (0..PLANTED_RUNS).map(|_| planted()).collect::<Result<Vec<Verdict>>>()?;
-    let right = found.iter().filter(|&&verdict| verdict == Verdict::Slower).count();
-    println!("a planted 2% was found in {right} of {PLANTED_RUNS} runs of 2 s");
-    Ok(())
+
+    let folder = tempfile::tempdir()?;
+    let copy = folder.path().join("copy.glsl");
+    std::fs::write(&copy, &*LightingModel::named("ggx")?.source)?;
+    gate(
+        "a copy of ggx",
+        runs,
+        &[&["--model", "ggx", "--model", &copy.to_string_lossy()], &scene[..]].concat(),
+    )?;
+    gate(
+        "51 layers against 50",
+        runs,
+        &["--size", "120x90", "--layers", "50", "--vs", "--layers 51"],
+    )
 }
 
-/// Each run is a process of its own, as a user's are.
-fn intervals(condition: &str) -> Result<()> {
-    let (mut ratios, mut controls, mut shares) = (Vec::new(), Vec::new(), Vec::new());
-    for _ in 0..RUNS {
-        let arguments = "bench --model blinn-phong --time 2 --json -".split(' ');
-        let output = Command::new(env!("CARGO_BIN_EXE_shadelab")).args(arguments).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        let json: Value = serde_json::from_slice(&output.stdout)?;
-        let number =
-            |path: &str| json.pointer(path).and_then(Value::as_f64).context("a figure is missing");
-        let interval = |path: &str| -> Result<Interval> {
-            let [estimate, low, high] =
-                ["estimate", "low", "high"].map(|end| number(&format!("{path}/{end}")));
-            Ok(Interval { estimate: estimate?, low: low?, high: high? })
-        };
-        ratios.push(interval("/comparisons/0/ratio")?);
-        controls.push(interval("/control/ratio")?);
-        shares.push(number("/results/0/gpu_ms/estimate")? / number("/results/0/wall_ms")?);
-    }
-    let estimates: Vec<f64> = ratios.iter().map(|ratio| ratio.estimate).collect();
-    let middle = median(&estimates).context("no runs")?;
-    let holding =
-        |intervals: &[Interval], value: f64| intervals.iter().filter(|it| it.holds(value)).count();
-    let range = |values: &[f64]| {
-        let (least, most) =
-            values.iter().fold((f64::MAX, 0.0_f64), |(a, b), &value| (a.min(value), b.max(value)));
-        format!("{least:.3} to {most:.3}")
-    };
-    println!("{RUNS} runs {condition}:");
-    println!("  the control held 1 in {}", holding(&controls, 1.0));
-    println!(
-        "  pixel/vertex was {}, and held its median {middle:.3} in {}",
-        range(&estimates),
-        holding(&ratios, middle)
+/// The JSON of one run.
+fn shadelab(command: &[&str], flags: &[&str]) -> Result<Value> {
+    let output = Command::new(env!("CARGO_BIN_EXE_shadelab"))
+        .args(command)
+        .args(flags)
+        .args(["--json", "-"])
+        .output()?;
+    ensure!(
+        matches!(output.status.code(), Some(0 | 3)),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
     );
-    println!("  gpu_ms over wall_ms was {}", range(&shares));
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+fn interval(json: &Value, path: &str) -> Result<Interval> {
+    let end = |end: &str| {
+        json.pointer(&format!("{path}/{end}"))
+            .and_then(Value::as_f64)
+            .context("a figure is missing")
+    };
+    Ok(Interval { estimate: end("estimate")?, low: end("low")?, high: end("high")? })
+}
+
+fn intervals(condition: &str, runs: usize, scene: &[&str]) -> Result<()> {
+    let run = |_| shadelab(&["bench", "--model", "blinn-phong", "--time", "2"], scene);
+    let all: Vec<Value> = (0..runs).map(run).collect::<Result<_>>()?;
+    println!("{runs} runs {condition}:");
+    for (name, path) in
+        [("the control", "/control/ratio"), ("pixel/vertex", "/comparisons/0/ratio")]
+    {
+        let found: Vec<Interval> =
+            all.iter().map(|json| interval(json, path)).collect::<Result<_>>()?;
+        let middle =
+            median(&found.iter().map(|it| it.estimate).collect::<Vec<_>>()).context("no runs")?;
+        let farthest =
+            found.iter().map(|it| (it.estimate / middle - 1.0).abs()).fold(0.0, f64::max);
+        let holding = found.iter().filter(|it| it.holds(middle)).count();
+        println!(
+            "  {name}: {holding} intervals hold the median {middle:.3}, and the farthest estimate is {:.1}% off",
+            100.0 * farthest
+        );
+    }
     Ok(())
 }
 
-/// 51 layers of the mesh against 50.
-fn planted() -> Result<Verdict> {
-    let scene = Scene { size: Some([120, 90].into()), layers: 50, ..Default::default() };
-    let lab = Lab::new(
-        &one_core::open(|| Device::headless(None))?.0,
-        scene.clone(),
-        import::content(&scene, None)?,
-    )?;
-    let heavier = lab.with(Scene { layers: 51, ..scene })?;
-    let (target, model) = (lab.target()?, LightingModel::named("blinn-phong")?);
-    let pass = |lab: &Lab| lab.pass(&target, &model, LightingStage::Pixel);
-    let passes = [pass(&lab)?, pass(&heavier)?, pass(&lab)?];
-    let budget = Budget::Exactly(Duration::from_secs(2));
-    let samples = sampler::sample(
-        lab.device(),
-        &passes.each_ref().map(Workload::of),
-        budget,
-        |_| false,
-        &|_| Ok(()),
-    )?;
-    Ok(Verdict::judge(samples.ratio(0, 1), samples.ratio(0, 2), false))
+fn gate(candidate: &str, runs: usize, flags: &[&str]) -> Result<()> {
+    let run = |_| shadelab(&["compare", "--max-ratio", "1.005"], flags);
+    let all: Vec<Value> = (0..runs).map(run).collect::<Result<_>>()?;
+    let called = |verdict: &str| {
+        all.iter().filter(|json| json["comparisons"][0]["verdict"] == verdict).count()
+    };
+    let failed = all.iter().filter(|json| json["passed"] == false).count();
+    println!(
+        "{runs} runs of {candidate}: {} slower, {} faster; --max-ratio 1.005 failed {failed}",
+        called("slower"),
+        called("faster")
+    );
+    Ok(())
 }

@@ -1,7 +1,8 @@
 //! An explicit Vulkan renderer that shows and times per-vertex against per-pixel lighting.
 //!
 //! [`gpu`], [`scene`], [`shader`] and [`render`] are the renderer, and build without the `lab`
-//! feature. Each of the others uses only those before it: `picture`, `measure`, `report`, `window`.
+//! feature. Each of the others uses only those before it: `import`, `options`, `lab`, `picture`,
+//! `measure`, `report`, `window`.
 
 pub mod gpu;
 pub mod render;
@@ -11,7 +12,11 @@ pub mod shader;
 #[cfg(feature = "lab")]
 pub mod import;
 #[cfg(feature = "lab")]
+pub mod lab;
+#[cfg(feature = "lab")]
 pub mod measure;
+#[cfg(feature = "lab")]
+pub mod options;
 #[cfg(feature = "lab")]
 pub mod picture;
 #[cfg(feature = "lab")]

@@ -4,7 +4,23 @@ mod cli;
 
 fn main() -> std::process::ExitCode {
     keep_freed_pages();
-    cli::main()
+    let status = cli::main();
+    if shadelab::window::has_left_threads_running() {
+        exit_at_once(status);
+    }
+    status.into()
+}
+
+/// Ends the process without running the libraries' destructors, which would pull the ground from
+/// under a thread that is still compiling. Windows stops such threads first by itself.
+fn exit_at_once(status: u8) {
+    #[cfg(unix)]
+    // SAFETY: all our output has been flushed.
+    unsafe {
+        libc::_exit(status.into())
+    }
+    #[cfg(not(unix))]
+    std::process::exit(status.into())
 }
 
 /// Has glibc keep 64 MiB of freed memory; other C libraries have no such setting. A CPU driver

@@ -18,7 +18,7 @@ layout(location = 0) out vec4 out_color;
 vec3 stored(sampler2D picture, bool decodes) {
     vec3 value = texelFetch(picture, ivec2(gl_FragCoord.xy), 0).rgb;
     vec3 encoded = mix(1.055 * pow(value, vec3(1.0 / 2.4)) - 0.055, 12.92 * value, lessThan(value, vec3(0.0031308)));
-    return decodes ? encoded : value;
+    return round(255.0 * (decodes ? encoded : value)) / 255.0;
 }
 
 void main() {

@@ -5,18 +5,20 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand};
-use shadelab::measure::advice::DEFAULT_MAX_ERROR;
 use shadelab::measure::axis::Axis;
+use shadelab::measure::flip::DEFAULT_MAX_ERROR;
 use shadelab::scene::parse;
 use shadelab::window::lessons;
 
-use super::flags::{LookFlags, SceneFlags, named};
+use super::flags::{Options, SceneFlags, named};
 
 const EXAMPLES: &str = "Examples:
   shadelab                                   open the demo
   shadelab --lesson 1                        take the tour
   shadelab render --model all -o models.png  draw every model at both stages
   shadelab bench --mesh statue.glb           time your own mesh
+  shadelab compare --model ggx,fast.glsl     is it quicker, and does it look the same?
+  shadelab compare --vs \"--msaa 4\"           the same for any other change
   shadelab sweep --over triangles --model ggx -o sweep.html
   shadelab advise --mesh statue.glb          may it be lit per vertex?
   shadelab model phong > my.glsl && shadelab --model my.glsl";
@@ -43,11 +45,13 @@ pub enum Command {
     View(View),
     /// Draw the picture into a PNG, with no window
     Render(Render),
-    /// Time each model at each stage, with GPU timestamps
+    /// Time each set-up, with GPU timestamps
     Bench(Bench),
-    /// Time the stages along one axis, and find where they cross
+    /// Hold each set-up against the first: its time, its error, and a gate for CI
+    Compare(Compare),
+    /// Time the set-ups along one axis, and find where they cross
     Sweep(Sweep),
-    /// Measure how different per-vertex looks from per-pixel
+    /// Measure how different the set-ups look
     Diff(Diff),
     /// Say which stage to use for a mesh
     Advise(Advise),
@@ -88,7 +92,7 @@ pub struct View {
     #[command(flatten)]
     pub scene: SceneFlags,
     #[command(flatten)]
-    pub look: LookFlags,
+    pub presentation: Options<true>,
 }
 
 #[derive(Args)]
@@ -99,7 +103,7 @@ pub struct Render {
     #[command(flatten)]
     pub scene: SceneFlags,
     #[command(flatten)]
-    pub look: LookFlags,
+    pub presentation: Options<true>,
 }
 
 /// What every command that reports figures takes.
@@ -112,27 +116,27 @@ pub struct Figures {
     pub scene: SceneFlags,
 }
 
-/// What `bench` and `sweep` both take.
+/// What every command that times takes.
 #[derive(Args)]
 pub struct Timed {
     /// Let a CPU driver use every core, as when it draws; its figures then vary from run to run
     #[arg(long)]
     pub all_cores: bool,
-    /// Also write a .csv, .svg or .html file; repeatable
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Vec<PathBuf>,
     #[command(flatten)]
     pub figures: Figures,
 }
 
 #[derive(Args)]
 pub struct Bench {
-    /// Sample for this long, all variants together [default: until ±0.5%, or 8]
+    /// Sample for this long, all set-ups together [default: until ±0.5%, or 8]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
     pub time: Option<Duration>,
     /// Count whole frames a second instead
     #[arg(long)]
     pub fps: bool,
+    /// Also write a .csv, .svg or .html file; repeatable
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
     #[command(flatten)]
     pub timed: Timed,
 }
@@ -148,12 +152,39 @@ pub struct Sweep {
     /// Sample each point for this long [default: until ±0.5%, or 3]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
     pub time: Option<Duration>,
+    /// Also write a .csv, .svg or .html file; repeatable
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    #[command(flatten)]
+    pub timed: Timed,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    /// Exit with 3 where a set-up surely takes more than this many times as long as the first
+    #[arg(long, value_name = "RATIO", value_parser = positive, allow_hyphen_values = true)]
+    pub max_ratio: Option<f64>,
+    /// Exit with 3 where the FLIP error of a set-up's worst patch is above this
+    #[arg(long, value_name = "ERROR", value_parser = error_limit, allow_hyphen_values = true)]
+    pub max_error: Option<f64>,
+    /// Take the error against this picture, in place of the first set-up's
+    #[arg(long, value_name = "FILE.png")]
+    pub reference: Option<PathBuf>,
+    /// Sample for this long, all set-ups together [default: until ±0.5%, or about 3]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
+    pub time: Option<Duration>,
+    /// Also write a page, or a table for a pull request; repeatable
+    #[arg(short, long, value_name = "FILE.html|.md")]
+    pub output: Vec<PathBuf>,
     #[command(flatten)]
     pub timed: Timed,
 }
 
 #[derive(Args)]
 pub struct Diff {
+    /// Take the error against this picture, in place of the first set-up's
+    #[arg(long, value_name = "FILE.png")]
+    pub reference: Option<PathBuf>,
     /// Also write both pictures and a heat map of the error
     #[arg(short, long, value_name = "FILE.png")]
     pub output: Vec<PathBuf>,
@@ -163,14 +194,14 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct Advise {
-    /// The FLIP error that the worst view's 99th percentile must stay below
+    /// The FLIP error that the worst patch of every view must stay below
     #[arg(long, value_name = "ERROR", default_value_t = DEFAULT_MAX_ERROR, value_parser = share, allow_hyphen_values = true)]
     pub max_error: f64,
     /// Also write a page with the worst view
     #[arg(short, long, value_name = "FILE.html")]
     pub output: Vec<PathBuf>,
     #[command(flatten)]
-    pub figures: Figures,
+    pub timed: Timed,
 }
 
 #[derive(Args)]
@@ -193,4 +224,17 @@ fn share(text: &str) -> Result<f64> {
     let share: f64 = text.trim().parse()?;
     ensure!(share > 0.0 && share <= 1.0, "give a number above 0, of at most 1");
     Ok(share)
+}
+
+/// Unlike a threshold, a limit may be 0: that asks for the very same picture.
+fn error_limit(text: &str) -> Result<f64> {
+    let limit: f64 = text.trim().parse()?;
+    ensure!((0.0..=1.0).contains(&limit), "give a number from 0 to 1");
+    Ok(limit)
+}
+
+fn positive(text: &str) -> Result<f64> {
+    let number: f64 = text.trim().parse()?;
+    ensure!(number > 0.0 && number.is_finite(), "give a number above 0, such as 1.05");
+    Ok(number)
 }

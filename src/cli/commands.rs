@@ -9,74 +9,90 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use shadelab::gpu::Instance;
 use shadelab::gpu::adapter::{self, Adapter};
+use shadelab::lab::Lab;
 use shadelab::measure::axis::Axis;
+use shadelab::measure::compare::Gate;
+use shadelab::measure::diff::Side;
 use shadelab::measure::sampler::Budget;
 use shadelab::measure::sweep::Interrupted;
-use shadelab::measure::{self, DeviceInfo, Header, Lab};
+use shadelab::measure::{self, DeviceInfo, Header};
+use shadelab::options::{Pairing, Plan, usage};
 use shadelab::picture::canvas;
+use shadelab::report::html::Figure;
 use shadelab::report::{self, Report, output};
-use shadelab::scene::{LightingModel, LightingStage, Scene, parse};
+use shadelab::scene::{Experiment, LightingModel, parse};
 use shadelab::window::{self, lessons};
 
-use super::arguments::{Advise, Bench, Brdf, Diff, Figures, Render, Sweep, Timed, View};
-use super::session::{Outputs, Session};
-use super::{terminal, usage};
+use super::arguments::{Advise, Bench, Brdf, Compare, Diff, Figures, Render, Sweep, Timed, View};
+use super::outputs::Outputs;
+use super::session::Session;
+use super::{plans, terminal};
 
 /// A `bare` call, with no command, still shows something where there is no display.
 pub fn view(session: &Session, arguments: &View, bare: bool) -> Result<()> {
-    let base = arguments.lesson.map_or_else(Scene::default, lessons::scene);
-    let scene = arguments.scene.over(arguments.look.over(base))?;
-    let outputs = Outputs::check(&[], &[], arguments.json.as_deref())?;
+    let default = arguments.lesson.map_or_else(Plan::demo, lessons::plan);
+    let plan = plans::presented(&arguments.scene, &arguments.presentation.0, default)?;
+    canvas::arrange(&plan.experiment(Pairing::ByModel), plan.presentation).map_err(usage)?;
+    let outputs =
+        Outputs::new(&[], &[], arguments.json.as_deref())?.for_plan(&plan, &arguments.scene)?;
     let Some(display) = window::Display::open() else {
         ensure!(
             bare,
             "there is no display to open a window on: `shadelab render -o FILE.png` draws the same picture into a file"
         );
-        return without_display(session, scene, &outputs);
+        return without_display(session, plan, &outputs);
     };
+    // A bad file is found out before any window appears.
+    let contents = shadelab::import::contents(&plan.experiment(Pairing::ByModel), &[])?;
+    outputs.spare(contents.iter().flat_map(|content| &content.original.files))?;
     let (header, summary) = display.run(window::Options {
-        scene,
+        plan,
+        contents,
         lesson: arguments.lesson,
         frames: arguments.frames,
         paused: arguments.paused,
         vsync: !arguments.no_vsync,
         device: session.device.clone(),
         log: session.log.clone(),
+        save_folder: PathBuf::new(),
         tell: terminal::note,
     })?;
+    outputs.spare(&summary.files_read)?;
     outputs.deliver("", &report::json(&header, summary)?, no_files)
 }
 
 /// What the window would have shown, as a PNG and a table.
-fn without_display(session: &Session, scene: Scene, outputs: &Outputs) -> Result<()> {
+fn without_display(session: &Session, mut plan: Plan, outputs: &Outputs) -> Result<()> {
     terminal::note("note: there is no display, so the picture goes to a file");
-    let mut lab = session.open_to_time(scene, false)?;
-    let picture = canvas::render(&lab.pipelines, &lab.assets, &lab.scene)?;
-    let path = output::write_new("png", &report::png(&picture)?)?;
+    let lab = session.open_to_time(plan.experiment(Pairing::ByModel), outputs, false)?;
+    let picture = canvas::render(&lab, plan.presentation)?;
+    let path = output::write_new(Path::new(""), "png", &report::png(&picture)?)?;
     terminal::note(&format!("wrote {}", path.display()));
     // The report names the `bench` that repeats it, which takes no ways to look.
-    lab.scene.look = Default::default();
-    let budget = Budget::AtMost(Duration::from_secs(3));
-    time_passes(&lab, &Header::new(&lab, &["bench"]), budget, outputs)
+    plan.presentation = Default::default();
+    let header = Header::new(&lab, plan.command(&["bench"]))?;
+    time_passes(&lab, &header, Budget::AtMost(Duration::from_secs(3)), outputs)
 }
 
 pub fn render(session: &Session, arguments: &Render) -> Result<()> {
-    let scene = arguments.scene.over(arguments.look.over(Scene::default()))?;
-    canvas::layout_of(&scene).check().map_err(usage)?;
-    let outputs = Outputs::check(std::slice::from_ref(&arguments.output), &["png"], None)?;
-    let lab = session.open(scene)?;
-    outputs.deliver("", &[], |_| {
-        report::png(&canvas::render(&lab.pipelines, &lab.assets, &lab.scene)?)
-    })
+    let plan = plans::presented(&arguments.scene, &arguments.presentation.0, Plan::demo())?;
+    let experiment = plan.experiment(Pairing::ByModel);
+    canvas::arrange(&experiment, plan.presentation).map_err(usage)?;
+    let outputs = Outputs::new(std::slice::from_ref(&arguments.output), &["png"], None)?;
+    let outputs = outputs.for_plan(&plan, &arguments.scene)?;
+    let lab = session.open(experiment, &outputs)?;
+    outputs.deliver("", &[], |_| report::png(&canvas::render(&lab, plan.presentation)?))
 }
 
 pub fn bench(session: &Session, arguments: &Bench) -> Result<()> {
-    let &Bench { time, fps, ref timed } = arguments;
-    let scene = timed.figures.scene.over(Scene::default())?;
-    let outputs = timed_outputs(timed)?;
-    let lab = session.open_to_time(scene, timed.all_cores || fps)?;
+    let &Bench { time, fps, ref output, ref timed } = arguments;
+    let plan = plans::grid(&timed.figures.scene, false)?;
+    let experiment = plan.experiment(Pairing::ByModel);
+    measure::timings::check_memory(&experiment).map_err(usage)?;
+    let outputs = outputs(output, &["csv", "svg", "html"], &timed.figures, &plan)?;
+    let lab = session.open_to_time(experiment, &outputs, timed.all_cores || fps)?;
     let words: &[&str] = if fps { &["bench", "--fps"] } else { &["bench"] };
-    let header = timed_header(&lab, words, time, timed);
+    let header = timed_header(&lab, &plan, words, time, timed)?;
     if !fps {
         let budget = time.map_or(measure::bench::DEFAULT_BUDGET, Budget::Exactly);
         return time_passes(&lab, &header, budget, &outputs);
@@ -84,38 +100,80 @@ pub fn bench(session: &Session, arguments: &Bench) -> Result<()> {
     let time = time.unwrap_or(Duration::from_secs(6));
     let rates = measure::fps::run(&lab, time, &terminal::progress("counting")?)?;
     let text = report::bench::fps_report(&header, &rates);
-    outputs.deliver(
-        &text.to_string(),
-        &report::json(&header, json!({ "results": rates }))?,
-        |kind| match kind {
-            "csv" => report::bench::fps_csv(&header, &rates),
-            _ => chart_or_page(kind, report::bench::fps_svg(&header, &rates)?, &text, &lab),
-        },
-    )
+    let json = report::json(&header, json!({ "results": rates }))?;
+    outputs.deliver(&text.to_string(), &json, |kind| match kind {
+        "csv" => report::bench::fps_csv(&header, &rates),
+        _ => chart_or_page(
+            kind,
+            report::bench::fps_svg(&header, &lab.experiment, &rates)?,
+            &text,
+            &lab,
+        ),
+    })
 }
 
 fn time_passes(lab: &Lab, header: &Header, budget: Budget, outputs: &Outputs) -> Result<()> {
     let bench = measure::bench::run(lab, budget, &terminal::progress("timing")?)?;
-    let text = report::bench::report(header, &bench);
+    let text = report::bench::report(header, &lab.experiment, &bench);
     outputs.deliver(&text.to_string(), &report::json(header, &bench)?, |kind| match kind {
         "csv" => report::bench::csv(header, &bench),
-        _ => chart_or_page(kind, report::bench::svg(header, &bench)?, &text, lab),
+        _ => chart_or_page(kind, report::bench::svg(header, &lab.experiment, &bench)?, &text, lab),
     })
 }
 
+/// Returns whether every set-up kept to the limits.
+pub fn compare(session: &Session, arguments: &Compare) -> Result<bool> {
+    let &Compare { max_ratio, max_error, ref reference, time, ref output, ref timed } = arguments;
+    let plan = plans::compared(&timed.figures.scene)?;
+    let (experiment, gate) = (plan.experiment(Pairing::WithFirst), Gate { max_ratio, max_error });
+    gate.check(&experiment, reference.is_some()).map_err(usage)?;
+    measure::timings::check_memory(&experiment).map_err(usage)?;
+    measure::diff::check_memory(&experiment, if output.is_empty() { 0 } else { 12 })
+        .map_err(usage)?;
+    let outputs = outputs(output, &["html", "md"], &timed.figures, &plan)?;
+    let picture = read_reference(reference, &experiment, &outputs)?;
+    let lab = session.open_to_time(experiment, &outputs, timed.all_cores)?;
+
+    let mut words = vec!["compare".to_owned()];
+    words.extend(max_ratio.map(|ratio| format!("--max-ratio={ratio}")));
+    words.extend(max_error.map(|error| format!("--max-error={error}")));
+    words.extend(reference_flag(reference));
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let header = with_nan_warnings(timed_header(&lab, &plan, &words, time, timed)?, &lab)?;
+    let budget = time.map_or(measure::compare::DEFAULT_BUDGET, Budget::Exactly);
+    let compared = measure::compare::run(
+        &lab,
+        picture.as_ref(),
+        gate,
+        budget,
+        &terminal::progress("comparing")?,
+    )?;
+    let text = report::compare::report(&header, &lab.experiment, &compared);
+    outputs.deliver(&text.to_string(), &report::json(&header, &compared)?, |kind| match kind {
+        "md" => Ok(text.markdown().into()),
+        _ => {
+            let figures =
+                compared.comparisons.iter().flat_map(|outcome| Figure::of_diff(&outcome.diff));
+            text.html(
+                &report::bench::svg(&header, &lab.experiment, &compared.bench)?,
+                &figures.collect::<Vec<_>>(),
+            )
+        }
+    })?;
+    Ok(compared.passed)
+}
+
 pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
-    let Sweep { over, values, time, timed } = arguments;
-    let mut base = Scene::default();
-    if *over == Axis::Layers {
-        base.stages = vec![LightingStage::Pixel, LightingStage::Deferred];
-    }
-    let scene = timed.figures.scene.over(base)?;
+    let Sweep { over, values, time, output, timed } = arguments;
+    let plan = plans::grid(&timed.figures.scene, *over == Axis::Layers)?;
+    let experiment = plan.experiment(Pairing::ByModel);
+    over.check(&experiment).map_err(usage)?;
     let step = |value: &String| {
-        over.parse(value, &scene).map_err(|error| usage(error.context("--values")))
+        over.parse(value, &experiment).map_err(|error| usage(error.context("--values")))
     };
     let steps: Vec<_> = values.iter().map(step).collect::<Result<_>>()?;
-    let outputs = timed_outputs(timed)?;
-    let lab = session.open_to_time(scene, timed.all_cores)?;
+    let outputs = outputs(output, &["csv", "svg", "html"], &timed.figures, &plan)?;
+    let lab = session.open_to_time(experiment, &outputs, timed.all_cores)?;
     let steps = if steps.is_empty() { over.default_steps(&lab)? } else { steps };
 
     let stop = Arc::new(AtomicBool::new(false));
@@ -139,62 +197,78 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
     if !values.is_empty() {
         words.extend(["--values", &values]);
     }
-    let header = timed_header(&lab, &words, *time, timed);
-    let text = report::sweep::report(&header, &lab.scene, &sweep);
+    let header = timed_header(&lab, &plan, &words, *time, timed)?;
+    let text = report::sweep::report(&header, &lab.experiment, &sweep);
     outputs.deliver(&text.to_string(), &report::json(&header, &sweep)?, |kind| match kind {
         "csv" => report::sweep::csv(&header, &sweep),
-        _ => chart_or_page(kind, report::sweep::svg(&header, &lab.scene, &sweep)?, &text, &lab),
+        _ => {
+            chart_or_page(kind, report::sweep::svg(&header, &lab.experiment, &sweep)?, &text, &lab)
+        }
     })?;
     sweep.failure.map_or(Ok(()), |failure| bail!(failure))
 }
 
-pub fn diff(session: &Session, arguments: &Diff) -> Result<()> {
-    let scene = one_model(&arguments.figures, &arguments.output)?;
-    let outputs = Outputs::check(&arguments.output, &["png"], arguments.figures.json.as_deref())?;
-    let lab = session.open(scene)?;
-    let (header, model) = (Header::new(&lab, &["diff"]), &lab.scene.models[0].name);
-    let diff = measure::flip::compare(&lab)?;
-    let json = report::json(
-        &header,
-        json!({ "model": model, "flip": diff.flip, "covered_pixels": diff.covered_pixels }),
-    )?;
-    let text = report::diff::report(&header, model, &diff).to_string();
-    outputs.deliver(&text, &json, |_| report::png(&report::diff::picture(&lab, &diff)?))
+pub fn diff(session: &Session, Diff { reference, output, figures }: &Diff) -> Result<()> {
+    let plan = plans::diffed(&figures.scene, reference.is_some())?;
+    let experiment = plan.experiment(Pairing::ByModel);
+    if !output.is_empty() {
+        report::diff::layout_of(&experiment).check().map_err(usage)?;
+    }
+    // The sheet has three cells a pair, each drawn, read back and encoded.
+    measure::diff::check_memory(&experiment, if output.is_empty() { 0 } else { 3 * 14 })
+        .map_err(usage)?;
+    let outputs = outputs(output, &["png"], figures, &plan)?;
+    let picture = read_reference(reference, &experiment, &outputs)?;
+    let lab = session.open(experiment, &outputs)?;
+
+    let flag = reference_flag(reference);
+    let words: Vec<&str> = ["diff"].into_iter().chain(flag.as_deref()).collect();
+    let header = with_nan_warnings(Header::new(&lab, plan.command(&words))?, &lab)?;
+    let diffs = measure::diff::run(&lab, picture.as_ref())?;
+    let json = report::json(&header, report::diff::json(&lab.experiment, &diffs))?;
+    let text = report::diff::report(&header, &lab.experiment, &diffs).to_string();
+    outputs.deliver(&text, &json, |_| report::png(&report::diff::picture(&lab, &header, &diffs)?))
 }
 
-pub fn advise(session: &Session, arguments: &Advise) -> Result<()> {
-    let scene = one_model(&arguments.figures, &arguments.output)?;
-    let outputs = Outputs::check(&arguments.output, &["html"], arguments.figures.json.as_deref())?;
-    let lab = session.open(scene)?;
-    let header = Header::new(&lab, &["advise", "--max-error", &arguments.max_error.to_string()]);
-    let (advice, worst) =
-        measure::advice::run(&lab, arguments.max_error, &terminal::progress("weighing")?)?;
+pub fn advise(session: &Session, Advise { max_error, output, timed }: &Advise) -> Result<()> {
+    let plan = plans::advised(&timed.figures.scene)?;
+    let experiment = plan.experiment(Pairing::ByModel);
+    // The worst view is kept while the next is drawn, and the page holds it once more.
+    measure::diff::check_memory(&experiment, 22).map_err(usage)?;
+    let outputs = outputs(output, &["html"], &timed.figures, &plan)?;
+    let lab = session.open_to_time(experiment, &outputs, timed.all_cores)?;
+    let header =
+        timed_header(&lab, &plan, &["advise", "--max-error", &max_error.to_string()], None, timed)?;
+    let (advice, worst) = measure::advice::run(&lab, *max_error, &terminal::progress("weighing")?)?;
     let mut body = serde_json::to_value(&advice)?;
     body["reason"] = report::advice::reason(&advice).into();
     let text = report::advice::report(&header, &advice);
     outputs.deliver(&text.to_string(), &report::json(&header, body)?, |_| {
-        text.html("", &report::diff::picture(&lab, &worst)?)
+        text.html("", &Figure::of_diff(&worst))
     })
 }
 
-pub fn brdf(session: &Session, arguments: &Brdf) -> Result<()> {
-    let scene = arguments.figures.scene.over(Scene::default())?;
-    let outputs = Outputs::check(&arguments.output, &["svg"], arguments.figures.json.as_deref())?;
-    let lab = session.open(scene)?;
-    let header = Header::new(&lab, &["brdf"]);
-    let models = lab
-        .scene
-        .models
-        .iter()
-        .map(|model| measure::brdf::run(&lab, model))
-        .collect::<Result<Vec<_>>>()?;
+pub fn brdf(session: &Session, Brdf { output, figures }: &Brdf) -> Result<()> {
+    let mut plan = plans::grid(&figures.scene, false)?;
+    let outputs = outputs(output, &["svg"], figures, &plan)?;
+    // What a model reflects does not depend on the stage.
+    plan.other_stages.clear();
+    let lab = session.open(plan.experiment(Pairing::WithFirst), &outputs)?;
+    let header = Header::new(&lab, plan.command(&["brdf"]))?;
+    let mut models = Vec::new();
+    for entry in lab.experiment.entries() {
+        let name =
+            if plan.versus.is_empty() { &entry.setup.settings.model.name } else { &entry.label };
+        models.push(measure::brdf::run(&lab, &entry.setup, name)?);
+    }
     let text = report::brdf::report(&header, &models).to_string();
     let json = report::json(&header, json!({ "models": models }))?;
     outputs.deliver(&text, &json, |_| Ok(report::brdf::svg(&header, &models)?.into()))
 }
 
 pub fn devices(session: &Session, json: Option<&Path>) -> Result<()> {
-    let outputs = Outputs::check(&[], &[], json)?;
+    let outputs = Outputs::new(&[], &[], json)?;
+    outputs.spare_other_files()?;
     let instance = Instance::new(&[], session.log.as_ref())?;
     let adapters = Adapter::list(&instance, None)?;
     let chosen = adapter::choose(&adapters, session.device.as_deref());
@@ -204,7 +278,9 @@ pub fn devices(session: &Session, json: Option<&Path>) -> Result<()> {
         report::devices::Entry::new(adapter, Some(adapter.index) == chosen_index)
     };
     let entries: Vec<_> = adapters.iter().map(entry).collect();
-    let json = json!({ "schema": 1, "device": chosen_index.map(|index| DeviceInfo::new(&adapters[index])), "scene": null, "devices": entries });
+    let device = chosen_index.map(|index| DeviceInfo::new(&adapters[index]));
+    let json =
+        json!({ "schema": 1, "device": device, "scene": null, "warnings": [], "devices": entries });
     let text: String = entries.iter().map(ToString::to_string).collect();
     outputs.deliver(&text, format!("{json:#}\n").as_bytes(), no_files)?;
     chosen.map(drop)
@@ -218,43 +294,53 @@ pub fn model(name: &str) -> Result<()> {
     terminal::print(model.source.as_bytes())
 }
 
-/// The scene of `diff` or `advise`, whose `outputs` hold three cells side by side.
-fn one_model(figures: &Figures, outputs: &[PathBuf]) -> Result<Scene> {
-    let scene = figures
-        .scene
-        .over(Scene { models: vec![LightingModel::named("blinn-phong")?], ..Default::default() })?;
-    if scene.models.len() > 1 {
-        return Err(usage("this command works on one model: name one with --model"));
-    }
-    if scene.stages.contains(&LightingStage::Deferred) {
-        return Err(usage(
-            "this command compares per vertex with per pixel, and not the deferred stage",
-        ));
-    }
-    if !outputs.is_empty() {
-        report::diff::layout_of(&scene).check().map_err(usage)?;
-    }
-    Ok(scene)
+fn outputs(files: &[PathBuf], kinds: &[&str], figures: &Figures, plan: &Plan) -> Result<Outputs> {
+    Outputs::new(files, kinds, figures.json.as_deref())?.for_plan(plan, &figures.scene)
 }
 
-fn timed_outputs(timed: &Timed) -> Result<Outputs> {
-    Outputs::check(&timed.output, &["csv", "svg", "html"], timed.figures.json.as_deref())
+fn read_reference(
+    path: &Option<PathBuf>,
+    experiment: &Experiment,
+    outputs: &Outputs,
+) -> Result<Option<Side>> {
+    outputs.spare(path)?;
+    path.as_ref().map(|path| Side::reference(path, experiment)).transpose()
 }
 
-fn timed_header(lab: &Lab, words: &[&str], time: Option<Duration>, timed: &Timed) -> Header {
+fn reference_flag(path: &Option<PathBuf>) -> Option<String> {
+    path.as_ref().map(|path| format!("--reference={}", path.display()))
+}
+
+/// Two pictures that are black with NaN look the same, and the reader must know why.
+fn with_nan_warnings(mut header: Header, lab: &Lab) -> Result<Header> {
+    for setup in lab.experiment.setups() {
+        let warning = format!(
+            "{} gives NaN or infinity for some directions, so its picture may be wrong",
+            setup.settings.model.name
+        );
+        if !header.warnings.contains(&warning) && measure::brdf::gives_nan(lab, setup)? {
+            header.warnings.push(warning);
+        }
+    }
+    Ok(header)
+}
+
+fn timed_header(
+    lab: &Lab,
+    plan: &Plan,
+    words: &[&str],
+    time: Option<Duration>,
+    timed: &Timed,
+) -> Result<Header> {
     let seconds = time.map(|time| time.as_secs_f64().to_string());
     let mut words = words.to_vec();
     words.extend(timed.all_cores.then_some("--all-cores"));
     words.extend(seconds.iter().flat_map(|seconds| ["--time", seconds]));
-    Header::new(lab, &words)
+    Header::new(lab, plan.command(&words))
 }
 
 fn chart_or_page(kind: &str, chart: String, text: &Report, lab: &Lab) -> Result<Vec<u8>> {
-    if kind == "svg" {
-        return Ok(chart.into());
-    }
-    let scene = Scene { size: None, ..lab.scene.clone() };
-    text.html(&chart, &canvas::render(&lab.pipelines, &lab.assets, &scene)?)
+    if kind == "svg" { Ok(chart.into()) } else { text.html(&chart, &Figure::of_lab(lab)?) }
 }
 
 fn no_files(kind: &str) -> Result<Vec<u8>> {

@@ -3,47 +3,38 @@
 mod arguments;
 mod commands;
 mod flags;
+mod outputs;
+mod plans;
 mod session;
 mod terminal;
-
-use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use ash::vk;
 use clap::{CommandFactory, Parser};
 use shadelab::gpu::validation::ValidationLog;
+use shadelab::options::{Usage, usage};
 
 use self::arguments::{Cli, Command};
 use self::session::Session;
 
-/// An error in how the program was called, which exits with 2.
-#[derive(Debug)]
-struct Usage(String);
+/// The exit status of a `compare` in which a set-up did not keep to a limit.
+const GATE_FAILED: u8 = 3;
 
-impl std::fmt::Display for Usage {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-fn usage(error: impl std::fmt::Display) -> anyhow::Error {
-    anyhow::Error::msg(Usage(format!("{error:#}")))
-}
-
-pub fn main() -> ExitCode {
+/// Runs the program, and returns its exit status.
+pub fn main() -> u8 {
     let cli = Cli::parse();
     let log = cli.validate.then(ValidationLog::default);
     // By the time `run` returns, all of Vulkan is torn down, so leaks are counted too.
-    let result = run(cli, log.clone()).and_then(|()| {
+    let result = run(cli, log.clone()).and_then(|status| {
         let messages = log.map_or(0, |log| log.count());
         ensure!(messages == 0, "the validation layer reported {messages} problems");
-        Ok(())
+        Ok(status)
     });
     match result {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(error) => {
             terminal::note(&format!("error: {}", explain(&error)));
-            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+            if error.is::<Usage>() { 2 } else { 1 }
         }
     }
 }
@@ -59,17 +50,21 @@ fn explain(error: &anyhow::Error) -> String {
     }
 }
 
-fn run(cli: Cli, log: Option<ValidationLog>) -> Result<()> {
+fn run(cli: Cli, log: Option<ValidationLog>) -> Result<u8> {
     let session = Session { device: cli.device, log };
     let Some(command) = cli.command else {
-        return commands::view(&session, &cli.view, true);
+        return commands::view(&session, &cli.view, true).map(|()| 0);
     };
     if cli.view != Default::default() {
         return Err(usage(
             "flags go after the command, as in `shadelab render --mesh knot -o knot.png`",
         ));
     }
-    match command {
+    let done = match command {
+        Command::Compare(arguments) => {
+            return commands::compare(&session, &arguments)
+                .map(|passed| if passed { 0 } else { GATE_FAILED });
+        }
         Command::View(arguments) => commands::view(&session, &arguments, false),
         Command::Render(arguments) => commands::render(&session, &arguments),
         Command::Bench(arguments) => commands::bench(&session, &arguments),
@@ -84,7 +79,8 @@ fn run(cli: Cli, log: Option<ValidationLog>) -> Result<()> {
             clap_complete::generate(shell, &mut Cli::command(), "shadelab", &mut script);
             terminal::print(&script)
         }
-    }
+    };
+    done.map(|()| 0)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, Write};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use shadelab::scene::text::printable_lines;
 
 /// Writes results. A reader that has left, as `head` does, has had all it wanted.
 pub fn print(bytes: &[u8]) -> Result<()> {
@@ -15,7 +16,7 @@ pub fn print(bytes: &[u8]) -> Result<()> {
 
 /// Writes a line that is not a result.
 pub fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable_lines(line));
 }
 
 /// A progress bar, as a function of the share done. It shows only in a terminal, and clears

@@ -1,49 +1,83 @@
-//! Loads the mesh and the images that a scene names.
+//! Loads the meshes and images that set-ups name, each only once.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::Imported;
+use super::{Imported, Options};
 use crate::scene::content::Original;
+use crate::scene::mesh::Placement;
 use crate::scene::texture::{Texture, Wrap};
-use crate::scene::{Content, MeshSource, Scene, TextureSource, limits, order};
+use crate::scene::{
+    Content, Experiment, MeshChoice, MeshSource, Setup, TextureSource, limits, order,
+};
 
-/// Loads what `scene` names, reusing what it can from `earlier`.
-pub fn content(scene: &Scene, earlier: Option<&Content>) -> Result<Content> {
-    let same =
-        |test: fn(&Scene, &Scene) -> bool| earlier.filter(|old| test(&old.loaded_for, scene));
-    let texture = || match same(|a, b| a.texture == b.texture) {
+/// Loads what the set-ups of `experiment` name and none of the `known` contents serves.
+pub fn contents(experiment: &Experiment, known: &[Content]) -> Result<Vec<Content>> {
+    let mut all = known.to_vec();
+    let mut used = Vec::<Content>::new();
+    for setup in experiment.setups() {
+        if used.iter().any(|content| content.serves(setup)) {
+            continue;
+        }
+        match all.iter().find(|content| content.serves(setup)) {
+            Some(content) => used.push(content.clone()),
+            None => {
+                used.push(content(setup, &all)?);
+                all.extend(used.last().cloned());
+            }
+        }
+        limits::check_all_triangles(used.iter().map(|it| it.mesh.triangle_count() as u64).sum())?;
+    }
+    Ok(all.split_off(known.len()))
+}
+
+/// Loads what `setup` names, reusing what it can from the `known` contents.
+pub fn content(setup: &Setup, known: &[Content]) -> Result<Content> {
+    let (mesh, material) = (&setup.world.mesh, &setup.world.material);
+    let with_texture =
+        known.iter().find(|old| old.loaded_for.world.material.texture == material.texture);
+    let texture = || match with_texture {
         Some(old) => Ok(old.texture.clone()),
-        None => scene.texture.as_ref().map(load_texture).transpose(),
+        None => material.texture.as_ref().map(load_texture).transpose(),
     };
-    let original = || match same(|a, b| a.mesh == b.mesh && a.triangles == b.triangles) {
+    let original = || match known.iter().find(|old| old.has_original_of(mesh)) {
         Some(old) => Ok(old.original.clone()),
-        None => load_mesh(scene).map(Arc::new),
+        None => load_mesh(mesh, known).map(Arc::new),
     };
     let (texture, original) = rayon::join(texture, original);
     let (texture, original) = (texture?, original?);
-    let ramp = match same(|a, b| a.ramp == b.ramp) {
+    let ramp = match known.iter().find(|old| old.loaded_for.world.material.ramp == material.ramp) {
         Some(old) => old.ramp.clone(),
-        None => load_ramp(scene.ramp.as_deref())?,
+        None => load_ramp(material.ramp.as_deref())?,
     };
-    Content::new(scene, original, texture, ramp)
+    Content::new(setup, original, texture, ramp)
 }
 
-fn load_mesh(scene: &Scene) -> Result<Original> {
-    match &scene.mesh {
-        MeshSource::Shape(shape) => {
-            let mesh = shape.mesh(scene.triangles.unwrap_or(shape.default_triangles()));
-            Ok(Original { mesh: Arc::new(mesh), decoded_colors: false, warnings: Vec::new() })
-        }
-        MeshSource::File(path) => {
-            let Imported { mut mesh, decoded_colors, warnings, .. } =
-                super::load(path, &Default::default())?;
-            limits::check_subdivided(mesh.triangle_count() as u64, scene.subdivide)?;
-            order::optimize(&mut mesh);
-            Ok(Original { mesh: Arc::new(mesh), decoded_colors, warnings })
-        }
+fn load_mesh(choice: &MeshChoice, known: &[Content]) -> Result<Original> {
+    let path = match &choice.source {
+        MeshSource::Shape(shape) => return Ok(Original::of_shape(*shape, choice.triangles)),
+        MeshSource::File(path) => path,
+    };
+    let options = Options { assets: choice.assets.clone(), ..Default::default() };
+    let other = choice.fit_to.as_deref().filter(|other| other != path);
+    let placement = other.map(|other| placement_of(other, &options, known)).transpose()?;
+    let Imported { mut mesh, placement, decoded_colors, warnings, stand_ins, files, .. } =
+        super::load(path, &Options { placement, ..options })?;
+    limits::check_subdivided(mesh.triangle_count() as u64, choice.subdivide)?;
+    order::optimize(&mut mesh);
+    let (mesh, placement) = (Arc::new(mesh), Some(placement));
+    Ok(Original { mesh, placement, decoded_colors, warnings, stand_ins, files })
+}
+
+/// The centre and size of the mesh at `path`.
+fn placement_of(path: &Path, options: &Options, known: &[Content]) -> Result<Placement> {
+    let loaded =
+        known.iter().find(|old| old.loaded_for.world.mesh.file().is_some_and(|file| file == path));
+    match loaded.and_then(|old| old.original.placement) {
+        Some(placement) => Ok(placement),
+        None => Ok(super::load(path, options).context("--fit-to")?.placement),
     }
 }
 

@@ -28,7 +28,8 @@ use crate::scene::mesh::{Mesh, Placement, Units};
 use crate::scene::rig::{FileCamera, FileLight};
 use companion::Companions;
 use notes::Notes;
-pub use {content::content, model::model, model::model_noting_files};
+pub use text::decoded;
+pub use {content::content, content::contents, model::model, model::model_noting_files};
 
 /// The file extensions that [`load`] knows, in any letter case.
 pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "ply", "stl"];

@@ -3,27 +3,24 @@
 use std::f32::consts::PI;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use glam::{Quat, UVec2};
 use serde::Serialize;
 
 use super::bench::{self, Bench};
-use super::flip::{self, Diff, Flip};
-use super::lab::NothingCovered;
-use super::sample_queue::Workload;
-use super::sampler::{self, Budget};
-use super::samples::Samples;
-use super::statistics::{self, Interval};
+use super::diff::{self, Diff};
+use super::flip::Flip;
+use super::sampler::Budget;
+use super::statistics::Interval;
 use super::verdict::Verdict;
-use super::{Lab, fps};
-use crate::scene::{LightingStage, Scene};
+use super::{brdf, fps};
+use crate::lab::{Lab, NothingCovered};
+use crate::options::Plan;
+use crate::scene::{Experiment, LightingStage, Setup};
 
-/// The FLIP error that 1 pixel in 100 may exceed. `docs/advice.md` shows how it was chosen.
-pub const DEFAULT_MAX_ERROR: f64 = 0.1;
-/// No pixel may exceed the threshold this many times over. A lost highlight can be smaller than
-/// 1 pixel in 100, and the percentile alone would miss it.
-pub const PEAK_FACTOR: f64 = 3.0;
-
+/// The order in which pictures are shown, and that in which they are timed.
+const SHOWN: [LightingStage; 2] = [LightingStage::Vertex, LightingStage::Pixel];
+const TIMED: [LightingStage; 2] = [LightingStage::Pixel, LightingStage::Vertex];
 const VIEWS: usize = 12;
 const BUDGET: Budget = Budget::AtMost(Duration::from_millis(1500));
 /// The smallest picture worth a level of detail.
@@ -40,6 +37,8 @@ pub struct Errors {
     pub worst: f64,
     /// The highest error at any pixel of any view.
     pub peak: f64,
+    /// The worst patch of any view, which is what the advice rests on.
+    pub patch: f64,
 }
 
 /// A size at and below which per-vertex lighting looks good enough.
@@ -85,6 +84,8 @@ pub struct Advice {
     pub max_error: f64,
     /// The material's maps that no vertex can carry.
     pub detail_maps: Vec<&'static str>,
+    /// What was judged in place of each missing material or texture.
+    pub stand_ins: Vec<String>,
     /// The level-of-detail switch, where it saves time.
     pub switch_height_px: Option<u32>,
     /// The size that looks good enough, whether or not it saves time.
@@ -95,44 +96,48 @@ pub struct Advice {
     pub worst_view: String,
 }
 
-/// Judges the scene's first model, and returns the worst view too.
+/// Judges the lab's first set-up, and returns the worst view too.
 pub fn run(
     lab: &Lab,
     max_error: f64,
     proceed: &dyn Fn(f64) -> Result<()>,
 ) -> Result<(Advice, Diff)> {
-    let lab = &lab.with(Scene {
-        stages: vec![LightingStage::Pixel, LightingStage::Vertex],
-        ..lab.scene.clone()
-    })?;
+    let setup = &lab.experiment.first().setup;
+    ensure!(
+        !brdf::gives_nan(lab, setup)?,
+        "{0} gives NaN or infinity for some directions, so its pictures cannot be judged: `shadelab brdf --model {0}` counts them",
+        setup.settings.model.name
+    );
+    let timed = &lab.with(Experiment::of_stages(setup, &TIMED))?;
     let between = |from: f64, to: f64| move |share: f64| proceed(from + share * (to - from));
-    let (saving, saves) = saving(&bench::run(lab, BUDGET, &between(0.0, 0.2))?);
-    let rates = fps::run(lab, Duration::from_millis(800), &between(0.2, 0.3))?;
+    let (saving, saves) = saving(&bench::run(timed, BUDGET, &between(0.0, 0.2))?);
+    let rates = fps::run(timed, Duration::from_millis(800), &between(0.2, 0.3))?;
 
-    let (mut views, mut worst) = (Vec::new(), None::<Diff>);
+    let (mut views, mut worst) = (Vec::new(), None::<(Diff, f64)>);
     for (done, turn) in turns().enumerate() {
         proceed(0.3 + 0.3 * done as f64 / VIEWS as f64)?;
-        if let Some(diff) = view(lab, turn)? {
-            views.push((turn, diff.flip));
-            worst =
-                worst.filter(|worst| severity(worst.flip) >= severity(diff.flip)).or(Some(diff));
+        if let Some((diff, flip)) = view(lab, turn)? {
+            views.push((turn, flip));
+            worst = worst.filter(|&(_, patch)| patch >= flip.patch).or(Some((diff, flip.patch)));
         }
     }
-    let worst = worst.context(NothingCovered)?;
+    let (worst, patch) = worst.context(NothingCovered)?;
     let mean = views.iter().map(|(_, flip)| flip.mean).sum::<f64>() / views.len() as f64;
     let highest =
         |pick: fn(&Flip) -> f64| views.iter().map(|(_, flip)| pick(flip)).fold(0.0, f64::max);
-    let errors = Errors { mean, worst: highest(|flip| flip.p99), peak: highest(|flip| flip.peak) };
+    let errors =
+        Errors { mean, worst: highest(|flip| flip.p99), peak: highest(|flip| flip.peak), patch };
     // Worst first, so that a size or mesh that fails is found out at once.
-    views.sort_by(|a, b| severity(b.1).total_cmp(&severity(a.1)));
+    views.sort_by(|a, b| b.1.patch.total_cmp(&a.1.patch));
     let judge = Judge { turns: views.iter().map(|&(turn, _)| turn).collect(), max_error };
 
-    let parts = lab.assets.content.mesh.parts.iter();
+    let assets = lab.assets(setup)?;
+    let parts = assets.content.mesh.parts.iter();
     let mut detail_maps: Vec<&str> =
         parts.flat_map(|part| part.material.detail_maps.iter().copied()).collect();
     detail_maps.sort_unstable();
     detail_maps.dedup();
-    let looks_right = severity(worst.flip) < max_error;
+    let looks_right = patch < max_error;
     let (switch, equal_quality) = match (detail_maps.is_empty(), looks_right) {
         (false, _) => (None, None),
         (true, true) => (
@@ -147,13 +152,15 @@ pub fn run(
             judge.equal_quality(lab, &between(0.85, 1.0))?,
         ),
     };
+    let mut worst_view = Plan::of(&setup.changed(|it| it.world.turn(judge.turns[0])));
+    worst_view.set_stages(SHOWN.into());
     let advice = Advice {
         recommendation: if detail_maps.is_empty() && looks_right && saves {
             LightingStage::Vertex
         } else {
             LightingStage::Pixel
         },
-        model: lab.scene.models[0].name.clone(),
+        model: setup.settings.model.name.clone(),
         saving,
         saves,
         frame_saving: 1.0 - rates[0].fps / rates[1].fps,
@@ -161,21 +168,13 @@ pub fn run(
         looks_right,
         max_error,
         detail_maps,
+        stand_ins: lab.stand_ins(),
         switch_height_px: switch.filter(|switch| switch.saves).map(|switch| switch.height_px),
         switch,
         equal_quality,
-        worst_view: Scene {
-            stages: vec![LightingStage::Vertex, LightingStage::Pixel],
-            ..lab.scene.turned(judge.turns[0])
-        }
-        .command(&["diff"]),
+        worst_view: worst_view.command(&["diff"]),
     };
     Ok((advice, worst))
-}
-
-/// One view's error, on the scale of the threshold.
-fn severity(flip: Flip) -> f64 {
-    flip.p99.max(flip.peak / PEAK_FACTOR)
 }
 
 fn saving(pixel_then_vertex: &Bench) -> (Option<Interval>, bool) {
@@ -196,11 +195,14 @@ fn turns() -> impl Iterator<Item = Quat> {
     })
 }
 
-/// One turned view, or `None` if the mesh is not seen from there.
-fn view(lab: &Lab, turn: Quat) -> Result<Option<Diff>> {
-    match flip::compare(&lab.with(lab.scene.turned(turn))?) {
+/// One turned view of the lab's first set-up, or `None` if the mesh is not seen from there.
+fn view(lab: &Lab, turn: Quat) -> Result<Option<(Diff, Flip)>> {
+    let setup = lab.experiment.first().setup.changed(|it| it.world.turn(turn));
+    match diff::run(&lab.with(Experiment::of_stages(&setup, &SHOWN))?, None) {
         Err(error) if error.is::<NothingCovered>() => Ok(None),
-        diff => diff.map(Some),
+        diffs => Ok(diffs?
+            .pop()
+            .and_then(|diff| diff.error.as_ref().map(|it| it.flip).map(|flip| (diff, flip)))),
     }
 }
 
@@ -213,7 +215,7 @@ struct Judge {
 impl Judge {
     fn accepts(&self, lab: &Lab) -> Result<bool> {
         for &turn in &self.turns {
-            if view(lab, turn)?.is_some_and(|diff| severity(diff.flip) >= self.max_error) {
+            if view(lab, turn)?.is_some_and(|(_, flip)| flip.patch >= self.max_error) {
                 return Ok(false);
             }
         }
@@ -222,11 +224,14 @@ impl Judge {
 
     /// Climbs from a tiny picture to the first that fails, then narrows that down to the pixel.
     fn switch(&self, lab: &Lab, proceed: &dyn Fn(f64) -> Result<()>) -> Result<Option<Switch>> {
-        let full = lab.scene.cell_size();
+        let setup = &lab.experiment.first().setup;
+        let full = setup.settings.size();
         let at = |height: u32| {
             let width =
                 (f64::from(full.x) * f64::from(height) / f64::from(full.y)).round().max(1.0);
-            lab.with(Scene { size: Some(UVec2::new(width as u32, height)), ..lab.scene.clone() })
+            let small =
+                setup.changed(|it| it.settings.size = Some(UVec2::new(width as u32, height)));
+            lab.with(Experiment::of_stages(&small, &TIMED))
         };
         let (mut good, mut bad) = (0, full.y);
         while bad > (good + 1).max(LEAST_HEIGHT) {
@@ -244,8 +249,13 @@ impl Judge {
             bench => saving(&bench?),
         };
         let height_px =
-            (f64::from(good) * lab.scene.camera.share_of_height(lab.scene.radius())) as u32;
-        Ok(Some(Switch { height_px, size: small.scene.cell_size().into(), saving, saves }))
+            (f64::from(good) * setup.world.camera.share_of_height(setup.world.radius())) as u32;
+        Ok(Some(Switch {
+            height_px,
+            size: small.experiment.first().setup.settings.size().into(),
+            saving,
+            saves,
+        }))
     }
 
     fn equal_quality(
@@ -253,30 +263,22 @@ impl Judge {
         lab: &Lab,
         proceed: &dyn Fn(f64) -> Result<()>,
     ) -> Result<Option<EqualQuality>> {
-        for subdivisions in
-            (1..).take_while(|times| lab.triangles() << (2 * times) <= MOST_TRIANGLES)
-        {
+        let coarse =
+            lab.experiment.first().setup.changed(|it| it.settings.stage = LightingStage::Pixel);
+        let triangles = lab.triangles(&coarse)?;
+        for subdivisions in (1..).take_while(|times| triangles << (2 * times) <= MOST_TRIANGLES) {
             proceed(0.0)?;
-            let fine = lab.with(Scene {
-                subdivide: lab.scene.subdivide + subdivisions,
-                ..lab.scene.clone()
-            })?;
-            if self.accepts(&fine)? {
-                let (target, model) = (lab.target()?, &lab.scene.models[0]);
-                let passes = [
-                    lab.pass(&target, model, LightingStage::Pixel)?,
-                    fine.pass(&target, model, LightingStage::Vertex)?,
-                ];
-                let precise =
-                    |samples: &Samples| samples.ratio(0, 1).is_some_and(statistics::is_precise);
-                let samples = sampler::sample(
-                    lab.device(),
-                    &passes.each_ref().map(Workload::of),
-                    BUDGET,
-                    precise,
-                    proceed,
-                )?;
-                return Ok(Some(EqualQuality { subdivisions, ratio: samples.ratio(0, 1) }));
+            let fine: Setup = coarse.changed(|it| {
+                it.world.mesh.subdivide += subdivisions;
+                it.settings.stage = LightingStage::Vertex;
+            });
+            let both = lab.with(Experiment::of([
+                ("coarse".into(), coarse.clone()),
+                ("fine".into(), fine.clone()),
+            ]))?;
+            if self.accepts(&both.with(Experiment::of_stages(&fine, &SHOWN))?)? {
+                let ratio = bench::run(&both, BUDGET, proceed)?.comparisons[0].ratio;
+                return Ok(Some(EqualQuality { subdivisions, ratio }));
             }
         }
         Ok(None)

@@ -1,4 +1,4 @@
-//! What each model costs at each stage, and the figures that explain it.
+//! What each set-up costs, and the figures that explain it.
 
 use std::time::Duration;
 
@@ -6,22 +6,27 @@ use anyhow::Result;
 use glam::UVec2;
 use serde::Serialize;
 
-use super::Lab;
-use super::sample_queue::Workload;
-use super::sampler::{self, Budget};
-use super::samples::Samples;
+use super::sampler::Budget;
 use super::statistics::{self, Interval};
+use super::timings::{self, Timings};
 use super::verdict::Verdict;
-use crate::gpu::queries::{self, Clock};
-use crate::render::Pass;
-use crate::scene::{LightingModel, LightingStage, limits};
+use crate::gpu::queries;
+use crate::lab::{Coverage, Lab};
+use crate::render::Target;
+use crate::scene::experiment::{Entry, Pair, SetupId};
+use crate::scene::{LightingStage, Setup, limits};
 
 /// Keeps a whole run under 10 seconds, unless the scene is too heavy for five rounds in that time.
 pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(8));
 
-/// One model at one stage.
+/// One set-up.
 #[derive(Clone, Debug, Serialize)]
 pub struct Timing {
+    /// Which one.
+    #[serde(skip)]
+    pub id: SetupId,
+    /// What tells it from the others.
+    pub label: String,
     /// The model's name.
     pub model: String,
     /// The stage.
@@ -40,17 +45,22 @@ pub struct Timing {
     pub fragment_invocations: Option<u64>,
     /// Pixels that the mesh covers.
     pub covered_pixels: u64,
+    /// The triangles of the mesh.
+    pub triangles: u64,
 }
 
-/// One stage against the first, for one model.
+/// One set-up against another.
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
-    /// The model's name.
+    /// Which two: the baseline, then the candidate.
+    #[serde(skip)]
+    pub ids: [SetupId; 2],
+    /// The name of the candidate's model.
     pub model: String,
-    /// The first stage.
-    pub baseline: LightingStage,
-    /// The other.
-    pub candidate: LightingStage,
+    /// What tells the baseline from the candidate, such as its stage.
+    pub baseline: String,
+    /// What tells the candidate from the baseline.
+    pub candidate: String,
     /// The candidate's time over the baseline's.
     pub ratio: Option<Interval>,
     /// The candidate's time less the baseline's.
@@ -66,18 +76,18 @@ pub struct Control {
     pub ratio: Option<Interval>,
 }
 
-/// The figures for one scene.
+/// The figures for one experiment.
 #[derive(Clone, Debug, Serialize)]
 pub struct Bench {
-    /// Each model at each stage.
+    /// Each set-up.
     pub results: Vec<Timing>,
-    /// Each later stage against the first.
+    /// Each pair.
     pub comparisons: Vec<Comparison>,
     /// The check on the method.
     pub control: Control,
-    /// A pass that only clears.
+    /// A pass that only clears the first set-up's target.
     pub floor_ms: Option<f64>,
-    /// Covered pixels over all triangles.
+    /// The first set-up's covered pixels over all its triangles.
     pub pixels_per_triangle: f64,
     /// Passes in each sample.
     pub passes_per_sample: u32,
@@ -89,94 +99,108 @@ pub struct Bench {
     pub overdraw_removed: Option<bool>,
 }
 
-/// Times every model of the lab's scene at every stage.
-pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Result<Bench> {
-    Clock::of(lab.device())?;
-    let covered_pixels = lab.coverage()?.pixels;
-    let scene = &lab.scene;
-    let subjects: Vec<(&LightingModel, LightingStage)> = scene
-        .models
-        .iter()
-        .flat_map(|model| scene.stages.iter().map(move |&stage| (model, stage)))
-        .collect();
-
-    // All share one target, so that none is luckier in where its memory lies.
-    let (target, unlit) = (lab.target()?, LightingModel::unlit());
-    let passes = subjects
-        .iter()
-        .chain(&[subjects[0], (&unlit, LightingStage::Pixel)])
-        .map(|&(model, stage)| lab.pass(&target, model, stage))
-        .collect::<Result<Vec<Pass>>>()?;
-    let [control, unlit, floor] = [0, 1, 2].map(|extra| subjects.len() + extra);
-    let mut workloads: Vec<Workload> = passes.iter().map(Workload::of).collect();
-    workloads[unlit].context = true;
-    workloads.push(Workload { record: Box::new(|cmd| passes[0].record_clear(cmd)), context: true });
-
-    let first_stage = |index: usize| index - index % scene.stages.len();
-    let pairs: Vec<(usize, usize)> = (0..subjects.len())
-        .map(|index| (first_stage(index), index))
-        .filter(|(a, b)| a != b)
-        .collect();
-    let precise = |samples: &Samples| {
-        let known =
-            |&(a, b): &(usize, usize)| samples.ratio(a, b).is_some_and(statistics::is_precise);
-        pairs.iter().chain(&[(0, control)]).all(known)
-    };
-    let samples = sampler::sample(lab.device(), &workloads, budget, precise, proceed)?;
-
-    let mut results = Vec::new();
-    for (index, &(model, stage)) in subjects.iter().enumerate() {
-        let walls: Vec<f64> = samples.of(index).map(|sample| sample.wall_ms).collect();
-        let gpu_ms = samples.gpu_ms(index);
-        let invocations =
-            queries::count_invocations(lab.device(), |cmd| passes[index].record(cmd))?;
-        results.push(Timing {
-            model: model.name.clone(),
-            stage,
-            gpu_ms,
-            wall_ms: gpu_ms.and(statistics::median(&walls)),
-            lighting_ms: samples.difference_ms(unlit, index),
-            samples: walls.len(),
-            vertex_invocations: invocations.map(|runs| runs.vertex),
-            fragment_invocations: invocations.map(|runs| runs.fragment),
-            covered_pixels,
-        });
+impl Bench {
+    /// The figures of one set-up of its experiment.
+    pub fn timing(&self, id: SetupId) -> &Timing {
+        self.results.iter().find(|timing| timing.id == id).expect("every set-up is timed")
     }
-    let control = samples.ratio(0, control);
-    let floor_share =
-        |index: usize| samples.ratio(index, floor).map_or(0.0, |share| share.estimate);
-    let compare = |&(baseline, candidate): &(usize, usize)| {
-        let ratio = samples.ratio(baseline, candidate);
+
+    /// The comparison in which this set-up is the candidate, unless it is a baseline.
+    pub fn comparison(&self, candidate: SetupId) -> Option<&Comparison> {
+        self.comparisons.iter().find(|comparison| comparison.ids[1] == candidate)
+    }
+}
+
+/// Times every set-up of the lab's experiment.
+pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Result<Bench> {
+    let (experiment, first) = (&lab.experiment, lab.experiment.first());
+    let covered = covered_pixels(lab)?;
+    let timings = &timings::run(lab, budget, proceed)?;
+    let timed = experiment.entries().zip(covered);
+    let results: Vec<Timing> = timed
+        .map(|(entry, covered)| timing(lab, timings, entry, covered))
+        .collect::<Result<_>>()?;
+
+    let Timings { samples, of, .. } = timings;
+    let control = samples.ratio(of[&first.id].pass, timings.control);
+    let floor_share = |entry: &Entry| {
+        samples.ratio(of[&entry.id].pass, of[&entry.id].floor).map_or(0.0, |share| share.estimate)
+    };
+    let compare = |Pair { baseline, candidate }: Pair| {
+        let (a, b) = (of[&baseline.id].pass, of[&candidate.id].pass);
+        let too_light = floor_share(baseline).max(floor_share(candidate)) > 0.5;
         Comparison {
-            model: subjects[baseline].0.name.clone(),
-            baseline: subjects[baseline].1,
-            candidate: subjects[candidate].1,
-            ratio,
-            difference_ms: samples.difference_ms(baseline, candidate),
-            verdict: Verdict::judge(
-                ratio,
-                control,
-                floor_share(baseline).max(floor_share(candidate)) > 0.5,
-            ),
+            ids: [baseline.id, candidate.id],
+            model: candidate.setup.settings.model.name.clone(),
+            baseline: baseline.name.clone(),
+            candidate: candidate.name.clone(),
+            ratio: samples.ratio(a, b),
+            difference_ms: samples.difference_ms(a, b),
+            verdict: Verdict::judge(samples.ratio(a, b), control, too_light),
         }
     };
-    let lit = (0..subjects.len()).filter(|&index| subjects[index].0.is_lit());
-    let shaded = results
-        .iter()
-        .filter(|timing| timing.stage != LightingStage::Deferred)
-        .find_map(|timing| timing.fragment_invocations);
+    let lit = experiment.entries().filter(|entry| entry.setup.settings.model.is_lit());
+    let overdraw_removed = results.iter().find_map(|timing| {
+        let layers = u64::from(experiment.entry(timing.id).setup.settings.layers);
+        let shaded = timing
+            .fragment_invocations
+            .filter(|_| layers > 1 && timing.stage != LightingStage::Deferred)?;
+        Some(4 * shaded < 3 * timing.covered_pixels * layers)
+    });
     Ok(Bench {
-        comparisons: pairs.iter().map(compare).collect(),
+        comparisons: experiment.pairs().map(compare).collect(),
         control: Control { ratio: control },
-        floor_ms: samples.gpu_ms(floor).map(|floor| floor.estimate),
-        pixels_per_triangle: covered_pixels as f64 / lab.triangles() as f64,
+        floor_ms: samples.gpu_ms(of[&first.id].floor).map(|floor| floor.estimate),
+        pixels_per_triangle: results[0].covered_pixels as f64 / results[0].triangles as f64,
         passes_per_sample: samples.passes,
         dropped_samples: samples.dropped,
-        telling_size: telling_size(scene.cell_size(), lit.map(floor_share).fold(0.0, f64::max)),
-        overdraw_removed: shaded
-            .filter(|_| scene.layers > 1)
-            .map(|shaded| 4 * shaded < 3 * covered_pixels * u64::from(scene.layers)),
+        telling_size: telling_size(
+            first.setup.settings.size(),
+            lit.map(floor_share).fold(0.0, f64::max),
+        ),
+        overdraw_removed,
         results,
+    })
+}
+
+/// How many pixels each set-up covers. One that covers none is an error.
+pub(super) fn covered_pixels(lab: &Lab) -> Result<Vec<u64>> {
+    let mut counted: Vec<(Setup, u64)> = Vec::new();
+    for setup in lab.experiment.setups() {
+        let view = Coverage::setup(setup)?;
+        let pixels = match counted.iter().find(|(known, _)| *known == view) {
+            Some(&(_, pixels)) => pixels,
+            None => lab.coverage(setup)?.pixels,
+        };
+        counted.push((view, pixels));
+    }
+    Ok(counted.into_iter().map(|(_, pixels)| pixels).collect())
+}
+
+fn timing(
+    lab: &Lab,
+    Timings { samples, of, .. }: &Timings,
+    entry: &Entry,
+    covered_pixels: u64,
+) -> Result<Timing> {
+    let (own, settings) = (of[&entry.id], &entry.setup.settings);
+    let walls: Vec<f64> = samples.of(own.pass).map(|sample| sample.wall_ms).collect();
+    let gpu_ms = samples.gpu_ms(own.pass);
+    let pass = lab.pass(&Target::new(lab.device(), Lab::target_desc(settings))?, &entry.setup)?;
+    let invocations = queries::count_invocations(lab.device(), |cmd| pass.record(cmd))?;
+    Ok(Timing {
+        id: entry.id,
+        label: entry.label.clone(),
+        model: settings.model.name.clone(),
+        stage: settings.stage,
+        gpu_ms,
+        wall_ms: gpu_ms.and(statistics::median(&walls)),
+        lighting_ms: samples.difference_ms(own.unlit, own.pass),
+        samples: walls.len(),
+        vertex_invocations: invocations.map(|runs| runs.vertex),
+        fragment_invocations: invocations.map(|runs| runs.fragment),
+        covered_pixels,
+        triangles: lab.triangles(&entry.setup)?,
     })
 }
 

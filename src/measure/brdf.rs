@@ -7,9 +7,10 @@ use anyhow::Result;
 use glam::{DVec3, Vec3};
 use serde::Serialize;
 
-use super::Lab;
-use super::evaluator::{Evaluator, Pair};
-use crate::scene::LightingModel;
+use crate::lab::Lab;
+use crate::render::brdf::{BrdfPipeline, Pair};
+use crate::scene::Setup;
+use crate::scene::material::ResolvedMaterial;
 
 /// The angles of incidence whose lobes are plotted.
 const LOBES_DEG: [f64; 4] = [0.0, 20.0, 40.0, 60.0];
@@ -62,13 +63,15 @@ pub struct Brdf {
     pub lobes: Vec<Lobe>,
 }
 
-/// Examines `model` with the material of the scene's first part.
-pub fn run(lab: &Lab, model: &LightingModel) -> Result<Brdf> {
-    let evaluator = Evaluator::new(lab.device(), model)?;
+/// Examines the model of `setup`, with the material of its mesh's first part.
+pub fn run(lab: &Lab, setup: &Setup, name: &str) -> Result<Brdf> {
+    let (pipeline, assets) =
+        (BrdfPipeline::new(lab.device(), &setup.settings.model)?, lab.assets(setup)?);
+    let material = assets.content.first_material(setup)?;
     let (mut not_finite, mut negative, mut evaluations) = (0, 0, 0);
     // Diffuse plus specular for each pair, or `None` if any of them is unsound.
     let mut evaluate = |pairs: &[Pair]| -> Result<Option<Vec<DVec3>>> {
-        let reflections = evaluator.evaluate(lab, pairs)?;
+        let reflections = pipeline.evaluate(setup, &assets, &material, pairs)?;
         let faults = not_finite + negative;
         for [diffuse, specular] in &reflections {
             not_finite += u64::from(!(*diffuse + *specular).is_finite());
@@ -111,7 +114,7 @@ pub fn run(lab: &Lab, model: &LightingModel) -> Result<Brdf> {
 
     let most = energy.iter().try_fold(0.0, |most, energy| Some(energy.reflected?.max(most)));
     Ok(Brdf {
-        model: model.name.clone(),
+        model: name.into(),
         conserves_energy: most.map(|most| most <= 1.0 + TOLERANCE),
         energy,
         reciprocal,
@@ -119,18 +122,61 @@ pub fn run(lab: &Lab, model: &LightingModel) -> Result<Brdf> {
         not_finite,
         negative,
         evaluations,
-        lobes: lobes(&evaluator, lab)?,
+        lobes: lobes(&pipeline, lab, setup)?,
     })
 }
 
+/// Whether the model of `setup` gives NaN or infinity, with any of its mesh's materials. A picture
+/// shows that as black or white at every stage alike, so no error between two can see it.
+pub fn gives_nan(lab: &Lab, setup: &Setup) -> Result<bool> {
+    const MOST_MATERIALS: usize = 64;
+    let model = &setup.settings.model;
+    if model.built_in {
+        return Ok(false);
+    }
+    let (pipeline, assets, defaults) =
+        (BrdfPipeline::new(lab.device(), model)?, lab.assets(setup)?, model.defaults()?);
+    let mut materials: Vec<ResolvedMaterial> = Vec::new();
+    for part in &assets.content.mesh.parts {
+        // The model never sees these two.
+        let material = ResolvedMaterial {
+            tint: Vec3::ONE,
+            emission: Vec3::ZERO,
+            ..assets.content.material_of(part, setup, &defaults)
+        };
+        if materials.len() < MOST_MATERIALS && !materials.contains(&material) {
+            materials.push(material);
+        }
+    }
+    // The light can lie behind the surface, and so can the eye, for a normal near the outline.
+    let flipped = |[to_light, to_eye]: Pair| {
+        let behind = |direction: Vec3| direction.with_z(-direction.z);
+        [[to_light, to_eye], [behind(to_light), to_eye], [to_light, behind(to_eye)]]
+    };
+    let pairs: Vec<Pair> = trial_pairs().into_iter().flat_map(flipped).collect();
+    for material in &materials {
+        if !pipeline
+            .evaluate(setup, &assets, material, &pairs)?
+            .as_flattened()
+            .iter()
+            .all(|term| term.is_finite())
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// The lobes alone, which are quick enough to follow a slider.
-pub fn lobes(evaluator: &Evaluator, lab: &Lab) -> Result<Vec<Lobe>> {
+pub fn lobes(pipeline: &BrdfPipeline, lab: &Lab, setup: &Setup) -> Result<Vec<Lobe>> {
     let angles: Vec<f64> = (-356..=356).map(|step| f64::from(step) / 4.0).collect();
     let slice = |incidence: f64| {
         angles.iter().map(move |&angle| pair(in_plane(-incidence), in_plane(angle)))
     };
     let pairs: Vec<Pair> = LOBES_DEG.into_iter().flat_map(slice).collect();
-    let reflections = evaluator.evaluate(lab, &pairs)?;
+    let assets = lab.assets(setup)?;
+    let reflections =
+        pipeline.evaluate(setup, &assets, &assets.content.first_material(setup)?, &pairs)?;
     let lobe = |(incidence_deg, reflections): (f64, &[[Vec3; 2]])| {
         let brdf = |[diffuse, specular]: &[Vec3; 2]| {
             f64::from((*diffuse + *specular).max_element()) / (PI * in_plane(incidence_deg).z)

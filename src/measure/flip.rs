@@ -1,23 +1,24 @@
-//! How different per-vertex lighting looks from per-pixel, by NVIDIA's FLIP: an error from 0 to 1
-//! at each pixel, which models what a person notices when flipping between two pictures.
+//! How different two pictures look, by NVIDIA's FLIP: an error from 0 to 1 at each pixel, which
+//! models what a person notices when flipping between them.
 
-use anyhow::Result;
 use glam::{UVec2, uvec2};
 use image::{GenericImageView, RgbImage};
 use nv_flip::FlipImageRgb8;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Lab;
-use super::lab::Coverage;
-use crate::scene::LightingStage;
+/// Pictures look the same while [`Flip::patch`] is below this. `docs/advice.md` has the evidence.
+pub const DEFAULT_MAX_ERROR: f64 = 0.1;
+/// The side of a patch, in pixels.
+pub const PATCH_SIDE: usize = 32;
 
 /// A 4K monitor 0.7 m wide, seen from 0.7 m.
 const PIXELS_PER_DEGREE: f32 = 67.0;
 /// No pixel farther than this changes the error at another.
 const FILTER_REACH: u32 = 12;
 
-/// The error over the pixels that the mesh covers.
+/// A summary of the error. All but `patch` are over the pixels that matter: those that a mesh
+/// covers, and any others that differ.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Flip {
     /// The mean.
@@ -26,41 +27,50 @@ pub struct Flip {
     pub p99: f64,
     /// The highest.
     pub peak: f64,
+    /// The highest mean of any square patch. It sees a lost highlight, which a percentile can
+    /// miss, and forgives a few stray pixels, which the peak does not.
+    pub patch: f64,
 }
 
-/// One view at both stages.
-pub struct Diff {
-    /// Lit per vertex.
-    pub vertex: RgbImage,
-    /// Lit per pixel.
-    pub pixel: RgbImage,
-    /// The error at each pixel, row by row.
-    pub errors: Vec<f32>,
-    /// Its summary.
-    pub flip: Flip,
-    /// Pixels that the mesh covers.
-    pub covered_pixels: u64,
+impl Flip {
+    /// Sums up `errors`, which are in rows of `width`. At least one pixel `matters`.
+    pub fn of(errors: &[f32], width: usize, matters: impl Iterator<Item = bool>) -> Self {
+        let mut chosen: Vec<f32> = errors
+            .iter()
+            .zip(matters)
+            .filter_map(|(&error, matters)| matters.then_some(error))
+            .collect();
+        let mean = chosen.iter().copied().map(f64::from).sum::<f64>() / chosen.len() as f64;
+        let peak = chosen.iter().copied().fold(0.0, f32::max).into();
+        let rank = (0.99 * (chosen.len() - 1) as f64).round() as usize;
+        let p99 = (*chosen.select_nth_unstable_by(rank, f32::total_cmp).1).into();
+        Self { mean, p99, peak, patch: worst_patch(errors, width) }
+    }
 }
 
-/// Compares the scene's first model per vertex and per pixel.
-pub fn compare(lab: &Lab) -> Result<Diff> {
-    let model = &lab.scene.models[0];
-    let Coverage { mask, pixels: covered_pixels } = lab.coverage()?;
-    let (vertex, pixel) =
-        (lab.snapshot(model, LightingStage::Vertex)?, lab.snapshot(model, LightingStage::Pixel)?);
-    let errors = error_map(&pixel, &vertex);
-
-    let mut covered: Vec<f32> =
-        errors.iter().zip(mask).filter_map(|(&error, covered)| covered.then_some(error)).collect();
-    let mean = covered.iter().copied().map(f64::from).sum::<f64>() / covered.len() as f64;
-    let peak = covered.iter().copied().fold(0.0, f32::max).into();
-    let rank = (0.99 * (covered.len() - 1) as f64).round() as usize;
-    let p99 = (*covered.select_nth_unstable_by(rank, f32::total_cmp).1).into();
-    Ok(Diff { vertex, pixel, errors, flip: Flip { mean, p99, peak }, covered_pixels })
+/// Slides the patch over the picture, adding what enters it and taking away what leaves. Beyond
+/// the edges the error is 0.
+fn worst_patch(errors: &[f32], width: usize) -> f64 {
+    let (mut columns, mut worst) = (vec![0.0_f64; width], 0.0_f64);
+    for (y, row) in errors.chunks(width).enumerate() {
+        columns.iter_mut().zip(row).for_each(|(sum, &entering)| *sum += f64::from(entering));
+        if let Some(above) = y.checked_sub(PATCH_SIDE) {
+            let row = &errors[above * width..][..width];
+            columns.iter_mut().zip(row).for_each(|(sum, &leaving)| *sum -= f64::from(leaving));
+        }
+        let mut sum = 0.0;
+        for (x, entering) in columns.iter().enumerate() {
+            sum += entering - x.checked_sub(PATCH_SIDE).map_or(0.0, |left| columns[left]);
+            worst = worst.max(sum);
+        }
+    }
+    worst / PATCH_SIDE.pow(2) as f64
 }
 
+/// The error at each pixel of two pictures of one size, row by row.
+///
 /// FLIP is local, so it runs on bands in parallel, and only about the pixels that differ.
-fn error_map(reference: &RgbImage, test: &RgbImage) -> Vec<f32> {
+pub fn error_map(reference: &RgbImage, test: &RgbImage) -> Vec<f32> {
     const BAND: u32 = 128;
     let size = UVec2::from(reference.dimensions());
     let mut errors = vec![0.0; size.x as usize * size.y as usize];
@@ -95,6 +105,25 @@ fn whole_error_map(reference: &RgbImage, test: &RgbImage) -> Vec<f32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_worst_patch_is_the_worst_of_all_squares() {
+        let mut rng = fastrand::Rng::with_seed(12);
+        for _ in 0..20 {
+            let (width, height) = (rng.usize(1..60), rng.usize(1..60));
+            let errors: Vec<f32> = (0..width * height).map(|_| rng.f32().powi(8)).collect();
+            let square = |(left, top): (usize, usize)| {
+                let rows = errors.chunks(width).skip(top).take(32);
+                rows.flat_map(|row| row.iter().skip(left).take(32))
+                    .map(|&it| f64::from(it))
+                    .sum::<f64>()
+                    / 1024.0
+            };
+            let expected =
+                (0..width * height).map(|at| square((at % width, at / width))).fold(0.0, f64::max);
+            assert!((worst_patch(&errors, width) - expected).abs() < 1e-9);
+        }
+    }
 
     #[test]
     fn bands_give_the_same_errors_as_the_whole_picture() {

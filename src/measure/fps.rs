@@ -6,18 +6,25 @@ use anyhow::Result;
 use glam::Quat;
 use serde::Serialize;
 
-use super::Lab;
+use super::bench;
 use crate::gpu::Frames;
-use crate::render::Pass;
-use crate::scene::LightingStage;
+use crate::lab::Lab;
+use crate::render::{Pass, Target};
+use crate::scene::experiment::SetupId;
+use crate::scene::{LightingStage, Setup};
 
 const DEGREES_PER_SECOND: f32 = 36.0;
 /// The variants take turns this long, so that drift hits them alike.
 const TURN: Duration = Duration::from_millis(100);
 
-/// One model at one stage.
+/// One set-up.
 #[derive(Clone, Debug, Serialize)]
 pub struct FrameRate {
+    /// Which one.
+    #[serde(skip)]
+    pub id: SetupId,
+    /// What tells it from the others.
+    pub label: String,
     /// The model's name.
     pub model: String,
     /// The stage.
@@ -28,33 +35,33 @@ pub struct FrameRate {
     pub frames: u64,
 }
 
-/// Draws the turning mesh for `time` in all, shared among every model at every stage.
+/// Draws the turning mesh for `time` in all, shared among the set-ups.
 pub fn run(
     lab: &Lab,
     time: Duration,
     proceed: &dyn Fn(f64) -> Result<()>,
 ) -> Result<Vec<FrameRate>> {
     // An empty view would give a fine rate that means nothing.
-    lab.coverage()?;
-    let target = lab.target()?;
+    bench::covered_pixels(lab)?;
     let (mut rates, mut passes) = (Vec::new(), Vec::new());
-    for model in &lab.scene.models {
-        for &stage in &lab.scene.stages {
-            passes.push((lab.pass(&target, model, stage)?, Duration::ZERO));
-            rates.push(FrameRate { model: model.name.clone(), stage, fps: 0.0, frames: 0 });
-        }
+    for entry in lab.experiment.entries() {
+        let (setup, settings) = (&entry.setup, &entry.setup.settings);
+        let target = Target::new(lab.device(), Lab::target_desc(settings))?;
+        passes.push((setup, lab.pass(&target, setup)?, Duration::ZERO));
+        let (id, label, model) = (entry.id, entry.label.clone(), settings.model.name.clone());
+        rates.push(FrameRate { id, label, model, stage: settings.stage, fps: 0.0, frames: 0 });
     }
     let mut frames = Frames::new(lab.device())?;
     let share = time / passes.len() as u32;
-    for (pass, _) in &mut passes {
-        spin(lab, &mut frames, pass, Duration::ZERO, share.min(TURN) / 2)?;
+    for (setup, pass, _) in &mut passes {
+        spin(setup, &mut frames, pass, Duration::ZERO, share.min(TURN) / 2)?;
     }
     loop {
         let mut done = 1.0;
-        for ((pass, spent), rate) in passes.iter_mut().zip(&mut rates) {
+        for ((setup, pass, spent), rate) in passes.iter_mut().zip(&mut rates) {
             if rate.frames == 0 || *spent < share {
                 let start = Instant::now();
-                rate.frames += spin(lab, &mut frames, pass, *spent, (share - *spent).min(TURN))?;
+                rate.frames += spin(setup, &mut frames, pass, *spent, (share - *spent).min(TURN))?;
                 *spent += start.elapsed();
                 rate.fps = rate.frames as f64 / spent.as_secs_f64();
             }
@@ -69,7 +76,7 @@ pub fn run(
 
 /// Draws frames for `length`, with the mesh's clock starting at `from`, and waits for the last.
 fn spin(
-    lab: &Lab,
+    setup: &Setup,
     frames: &mut Frames,
     pass: &mut Pass,
     from: Duration,
@@ -79,7 +86,9 @@ fn spin(
     while count == 0 || start.elapsed() < length {
         let cmd = frames.begin()?;
         let degrees = DEGREES_PER_SECOND * (from + start.elapsed()).as_secs_f32();
-        pass.update_uniforms(&lab.scene.turned(Quat::from_rotation_y(degrees.to_radians())))?;
+        pass.update_uniforms(
+            &setup.changed(|it| it.world.turn(Quat::from_rotation_y(degrees.to_radians()))),
+        )?;
         pass.record(cmd);
         cmd.submit()?;
         count += 1;

@@ -1,9 +1,11 @@
 //! How every report begins: what was measured, and on what.
 
+use anyhow::Result;
 use serde::Serialize;
 
-use super::Lab;
 use crate::gpu::adapter::Adapter;
+use crate::lab::Lab;
+use crate::options::asset_name;
 use crate::scene::mesh::Faces;
 use crate::scene::parse;
 
@@ -14,18 +16,25 @@ pub struct Header {
     pub schema: u32,
     /// The device.
     pub device: DeviceInfo,
-    /// The scene.
+    /// The first set-up.
     pub scene: SceneInfo,
     /// Whether a CPU driver was held to one core.
     pub one_core: bool,
     /// What colours any timing.
     pub cautions: Vec<&'static str>,
+    /// All that was left out or guessed on loading.
+    pub warnings: Vec<String>,
+    /// What a title calls the mesh.
+    #[serde(skip)]
+    pub asset: String,
 }
 
 impl Header {
-    /// Describes `lab`. `words` are the command and its own flags.
-    pub fn new(lab: &Lab, words: &[&str]) -> Self {
-        let (device, scene, mesh) = (lab.device(), &lab.scene, &lab.assets.content.mesh);
+    /// Describes `lab`, which `command` gives again.
+    pub fn new(lab: &Lab, command: String) -> Result<Self> {
+        let (device, setup) = (lab.device(), &lab.experiment.first().setup);
+        let (assets, size) = (lab.assets(setup)?, setup.settings.size());
+        let mesh = &assets.content.mesh;
         let mut cautions = Vec::new();
         if device.adapter.is_cpu() {
             cautions.push("This is a CPU driver: its figures say little about any GPU.");
@@ -39,22 +48,24 @@ impl Header {
         if cfg!(debug_assertions) {
             cautions.push("This is a debug build, which slows the CPU's share: use --release for frame rates.");
         }
-        let any_both = mesh.parts.iter().any(|part| scene.faces_of(part) == Faces::Both);
+        let any_both = mesh.parts.iter().any(|part| setup.world.faces_of(part) == Faces::Both);
         let faces = if any_both { Faces::Both } else { Faces::Front };
-        Self {
+        Ok(Self {
             schema: 1,
             device: DeviceInfo::new(&device.adapter),
             scene: SceneInfo {
-                command: scene.command(words),
-                triangles: lab.triangles(),
+                command,
+                triangles: mesh.triangle_count() as u64,
                 vertices: mesh.positions.len() as u64,
                 faces: parse::name_of(&Faces::NAMED, faces),
-                width: scene.cell_size().x,
-                height: scene.cell_size().y,
+                width: size.x,
+                height: size.y,
             },
             one_core: lab.one_core,
             cautions,
-        }
+            warnings: lab.warnings(),
+            asset: asset_name(&lab.experiment),
+        })
     }
 }
 

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::axis::{Axis, Step};
 use super::bench::{self, Bench};
-use super::lab::NothingCovered;
+use super::crossover;
 use super::sampler::Budget;
 use super::statistics::Interval;
-use super::{Lab, crossover};
-use crate::scene::{LightingStage, MeshSource, limits};
+use crate::lab::{Lab, NothingCovered};
+use crate::scene::experiment::SetupId;
 
 /// The time for each point, unless the user gives one.
 pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(3));
@@ -21,26 +21,29 @@ pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(3));
 pub struct Point {
     /// The place.
     pub value: f64,
-    /// The mesh's triangles there.
+    /// The first set-up's triangles there.
     pub triangles: u64,
     /// The figures.
     #[serde(flatten)]
     pub bench: Bench,
 }
 
-/// Where one stage overtakes another.
+/// Where one set-up overtakes another.
 #[derive(Clone, Debug, Serialize)]
 pub struct Crossover {
-    /// The model's name.
+    /// Which two: the baseline, then the candidate.
+    #[serde(skip)]
+    pub ids: [SetupId; 2],
+    /// The name of the candidate's model.
     pub model: String,
-    /// The first stage.
-    pub baseline: LightingStage,
-    /// The other.
-    pub candidate: LightingStage,
+    /// What tells the baseline from the candidate, such as its stage.
+    pub baseline: String,
+    /// What tells the candidate from the baseline.
+    pub candidate: String,
     /// The place, if there is one in range.
     pub value: Option<Interval>,
-    /// The stage that is cheaper past it.
-    pub cheaper_beyond: Option<LightingStage>,
+    /// The one of the two that is cheaper past it.
+    pub cheaper_beyond: Option<String>,
 }
 
 /// A finished or interrupted sweep.
@@ -71,11 +74,11 @@ impl std::fmt::Display for Interrupted {
 }
 
 impl Sweep {
-    /// The ratio of comparison `index` at each point that has one.
-    pub fn ratios(&self, index: usize) -> Vec<(f64, Interval)> {
+    /// The ratio of `candidate` to its baseline, at each point that has one.
+    pub fn ratios(&self, candidate: SetupId) -> Vec<(f64, Interval)> {
         self.points
             .iter()
-            .filter_map(|point| Some((point.value, point.bench.comparisons[index].ratio?)))
+            .filter_map(|point| Some((point.value, point.bench.comparison(candidate)?.ratio?)))
             .collect()
     }
 }
@@ -88,16 +91,11 @@ pub fn run(
     budget: Budget,
     proceed: &dyn Fn(f64) -> Result<()>,
 ) -> Result<Sweep> {
-    if over == Axis::Triangles && matches!(lab.scene.mesh, MeshSource::File(_)) {
-        let own = (lab.triangles() >> (2 * lab.scene.subdivide)) as f64;
-        for step in &mut steps {
-            step.scene.subdivide = (step.value / own).log(4.0).round() as u32;
-            step.value = own * 4_f64.powi(step.scene.subdivide as i32);
-            limits::check_triangles(step.value as u64)?;
-        }
+    if over == Axis::Triangles {
+        steps.iter_mut().try_for_each(|step| step.subdivide_files(lab))?;
     }
     steps.sort_by(|a, b| a.value.total_cmp(&b.value));
-    steps.dedup_by(|a, b| a.scene == b.scene);
+    steps.dedup_by(|a, b| a.experiment == b.experiment);
 
     let mut sweep = Sweep {
         over,
@@ -108,10 +106,10 @@ pub fn run(
         failure: None,
     };
     let count = steps.len() as f64;
-    for (done, Step { value, scene }) in steps.into_iter().enumerate() {
-        let point = lab.with(scene).and_then(|lab| {
+    for (done, Step { value, experiment }) in steps.into_iter().enumerate() {
+        let point = lab.with(experiment).and_then(|lab| {
             let bench = bench::run(&lab, budget, &|share| proceed((done as f64 + share) / count))?;
-            Ok(Point { value, triangles: lab.triangles(), bench })
+            Ok(Point { value, triangles: lab.triangles(&lab.experiment.first().setup)?, bench })
         });
         match point {
             Ok(point) => sweep.points.push(point),
@@ -126,20 +124,18 @@ pub fn run(
         }
     }
     let first = sweep.points.first().context(NothingCovered)?;
-    for (index, comparison) in first.bench.comparisons.iter().enumerate() {
-        let (baseline, candidate, ratios) =
-            (comparison.baseline, comparison.candidate, sweep.ratios(index));
+    for bench::Comparison { ids, model, baseline, candidate, .. } in first.bench.comparisons.clone()
+    {
+        let ratios = sweep.ratios(ids[1]);
         let value = crossover::find(&ratios);
         let beyond = value.and_then(|value| ratios.iter().find(|(at, _)| *at >= value.high));
         let cheaper_beyond =
-            beyond.map(|(_, ratio)| if ratio.estimate < 1.0 { candidate } else { baseline });
-        sweep.crossovers.push(Crossover {
-            model: comparison.model.clone(),
-            baseline,
-            candidate,
-            value,
-            cheaper_beyond,
-        });
+            beyond.map(
+                |(_, ratio)| {
+                    if ratio.estimate < 1.0 { candidate.clone() } else { baseline.clone() }
+                },
+            );
+        sweep.crossovers.push(Crossover { ids, model, baseline, candidate, value, cheaper_beyond });
     }
     Ok(sweep)
 }

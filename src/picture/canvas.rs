@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use ::image::RgbImage;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ash::vk::{self, ImageLayout, ImageUsageFlags as Usage};
 use glam::{UVec2, uvec2};
 
 use super::cells::Tile;
 use super::overlay::Overlay;
-use super::{Drawing, Layout, Picture, PicturePipelines, labels, theme};
+use super::{Arrangement, Drawing, Layout, Picture, PicturePipelines, labels, theme};
 use crate::gpu::format::{self, Channels};
 use crate::gpu::image::{self, ImageDesc, ImageRef};
 use crate::gpu::{Access, CommandBuffer, Device, Image, barrier};
-use crate::render::{Assets, Pipelines};
-use crate::scene::{Color, ColorSpace, Scene};
+use crate::lab::Lab;
+use crate::options::usage;
+use crate::scene::{Color, ColorSpace, Experiment, Mistake, Presentation, limits};
 
 /// Records clearing a canvas that was last used as `from`, and copying the `cells` to their places.
 /// A copy converts nothing, so the canvas gets the very bytes that the passes wrote. It ends as
@@ -82,7 +83,7 @@ pub fn offscreen(
     let mut cmd = CommandBuffer::new(device, "whole picture")?;
     cmd.keep(&canvas);
     if let Some((picture, _)) = &mut cells {
-        picture.record(&cmd, &picture.scene.clone())?;
+        picture.record(&cmd);
     }
     let cells = cells.map(|(picture, layout)| (&*picture, layout));
     // SAFETY: the canvas is new and kept, the cells were just drawn, and each step leaves the canvas
@@ -95,30 +96,68 @@ pub fn offscreen(
     }
 }
 
-/// Where the cells of [`render`] go. A grid fits 1280×720 unless the scene has a size.
-pub fn layout_of(scene: &Scene) -> Layout {
-    let layout = Layout::new(scene, 1.0);
-    if layout.is_bare() || scene.size.is_some() {
-        return layout;
-    }
-    Layout { cell: layout.fitted(UVec2::ZERO, uvec2(1280, 720)).cell, ..layout }
+/// The cells of [`render`], and where they go. A grid fits 1280×720 unless a set-up has a size.
+pub fn arrange(
+    experiment: &Experiment,
+    presentation: Presentation,
+) -> Result<(Arrangement, Layout)> {
+    place(Arrangement::new(experiment, presentation))
 }
 
-/// The picture of `scene`: bare for one cell, and otherwise a labelled grid.
-pub fn render(pipelines: &Arc<Pipelines>, assets: &Arc<Assets>, scene: &Scene) -> Result<RgbImage> {
-    let (device, layout) = (pipelines.device(), layout_of(scene));
+fn place(mut arrangement: Arrangement) -> Result<(Arrangement, Layout)> {
+    let mut layout = Layout::new(&arrangement, 1.0);
+    if !layout.is_bare() && arrangement.subjects().all(|it| it.setup.settings.size.is_none()) {
+        layout.cell = layout.fitted(UVec2::ZERO, uvec2(1280, 720)).cell;
+        for subject in arrangement.rows.iter_mut().flat_map(|row| &mut row.subjects) {
+            subject.setup.settings.size = Some(layout.cell);
+        }
+    }
     layout.check()?;
-    let scene = &Scene { size: Some(layout.cell), ..scene.clone() };
+    // The whole is read back, turned into RGB and encoded, and a grid is first put together.
+    let per_pixel = if layout.is_bare() { 10 } else { 14 };
+    let targets = arrangement.subjects().map(|it| Lab::target_desc(&it.setup.settings).bytes());
+    limits::check_picture_bytes(
+        targets.sum::<u64>() + per_pixel * layout.size().as_u64vec2().element_product(),
+    )?;
+    Ok((arrangement, layout))
+}
+
+/// The picture of `lab`'s experiment: bare for one cell, and otherwise a labelled grid.
+pub fn render(lab: &Lab, presentation: Presentation) -> Result<RgbImage> {
+    let mut arrangement = Arrangement::new(&lab.experiment, presentation);
+    if let Some(mistake) = presentation.mistake {
+        mark_unchanged_rows(lab, &mut arrangement, mistake)?;
+    }
+    let (device, (arrangement, layout)) = (lab.device(), place(arrangement)?);
     let mut picture =
-        Picture::new(&mut PicturePipelines::new(pipelines, Channels::Rgba), assets, scene)?;
+        Picture::new(&PicturePipelines::new(&lab.pipelines, Channels::Rgba), lab, arrangement)?;
     if layout.is_bare() {
         let mut cmd = CommandBuffer::new(device, "one cell")?;
-        picture.record(&cmd, scene)?;
+        picture.record(&cmd);
         cmd.submit()?;
         // SAFETY: `record` leaves the cell this way, and nobody else has it.
-        return unsafe { picture.cells[0].image().download(Access::COPY_SOURCE) };
+        return unsafe { picture.cells()[0].image().download(Access::COPY_SOURCE) };
     }
-    let labels =
-        Drawing::paint(layout.size(), |painter| labels::paint(painter, &picture, &layout, &[]));
+    let labels = Drawing::paint(layout.size(), |painter| {
+        labels::paint(painter, picture.arrangement(), &layout, &[])
+    });
     offscreen(device, layout.size(), labels, Some((&mut picture, &layout)))
+}
+
+/// Keeps two pictures that look alike from being called right and wrong.
+fn mark_unchanged_rows(lab: &Lab, arrangement: &mut Arrangement, mistake: Mistake) -> Result<()> {
+    for row in &mut arrangement.rows {
+        let [right, wrong] = [0, 1].map(|column| lab.snapshot(&row.subjects[column].setup));
+        if right?.iter().zip(wrong?.iter()).all(|(right, wrong)| right.abs_diff(*wrong) <= 1) {
+            row.mark_unchanged(mistake);
+        }
+    }
+    ensure!(
+        arrangement.rows.iter().any(|row| row.subjects[1].note.is_none()),
+        usage(format!(
+            "this --mistake changes nothing in this picture. It needs {}",
+            mistake.needs()
+        ))
+    );
+    Ok(())
 }

@@ -1,58 +1,30 @@
-//! The cells of a picture: a row for each model, and a column for each stage.
+//! The passes of a picture: one for each cell, and any that compare them or draw over them.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{UVec2, uvec2};
 
 use super::difference::Difference;
+use super::scaling::Enlarged;
 use super::wireframe::Wireframe;
-use super::{Layout, PicturePipelines, theme};
+use super::{Arrangement, Layout, PicturePipelines};
 use crate::gpu::frames::FRAMES_IN_FLIGHT;
 use crate::gpu::queries::{Clock, GpuTimer};
 use crate::gpu::{Access, CommandBuffer, Image, barrier};
-use crate::render::{Assets, Pass, Target};
-use crate::scene::{Compare, LightingModel, LightingStage, Scene};
-
-/// What one cell draws.
-struct Subject {
-    scene: Scene,
-    model: LightingModel,
-    stage: LightingStage,
-}
-
-/// The subjects, row by row. A mistake takes the place of the stages: right, then wrong.
-fn subjects(scene: &Scene) -> Vec<Subject> {
-    let mut columns: Vec<_> = match scene.look.mistake {
-        Some(mistake) => vec![(LightingStage::Pixel, None), (LightingStage::Pixel, Some(mistake))],
-        None => scene.stages.iter().map(|&stage| (stage, None)).collect(),
-    };
-    if scene.look.compare != Compare::Grid {
-        columns.truncate(2);
-    }
-    let mut subjects = Vec::new();
-    for model in &scene.models {
-        for &(stage, mistake) in &columns {
-            let (mut scene, mut model) =
-                (Scene { stages: vec![stage], ..scene.clone() }, model.clone());
-            if let Some(mistake) = mistake {
-                mistake.commit(&mut scene, &mut model);
-            }
-            scene.look.term.isolate(&mut scene, &mut model);
-            subjects.push(Subject { scene, model, stage });
-        }
-    }
-    subjects
-}
+use crate::lab::Lab;
+use crate::render::{Pass, Target, TargetDesc};
+use crate::scene::{Compare, Setup};
 
 /// One pass, and its live time.
 pub struct Cell {
-    pub(super) pass: Pass,
+    pass: Pass,
+    /// Only where the set-up is smaller than the cell.
+    enlarged: Option<Enlarged>,
+    wireframe: Option<Arc<Wireframe>>,
     /// What a debugger calls it.
     name: String,
-    /// Its stage.
-    pub stage: LightingStage,
     /// Its time in the latest frame that has finished.
     pub gpu_ms: Option<f64>,
     /// One for each frame in flight, unless the device has no clock.
@@ -60,8 +32,30 @@ pub struct Cell {
 }
 
 impl Cell {
+    fn new(
+        pipelines: &PicturePipelines,
+        lab: &Lab,
+        setup: &Setup,
+        size: UVec2,
+        name: String,
+    ) -> Result<Self> {
+        let target =
+            Target::new(lab.device(), TargetDesc::new(&setup.settings, pipelines.channels))?;
+        let enlarged = (setup.settings.size() != size)
+            .then(|| Enlarged::new(&target.color, size))
+            .transpose()?;
+        Ok(Self {
+            pass: lab.pass(&target, setup)?,
+            enlarged,
+            wireframe: None,
+            name,
+            gpu_ms: None,
+            timers: Vec::new(),
+        })
+    }
+
     pub(super) fn image(&self) -> &Arc<Image> {
-        &self.pass.target().color
+        self.enlarged.as_ref().map_or(&self.pass.target().color, |enlarged| &enlarged.image)
     }
 }
 
@@ -76,90 +70,78 @@ pub(super) struct Tile<'a> {
 
 /// All the passes of one picture.
 pub struct Picture {
-    /// The cells, row by row.
-    pub(crate) cells: Vec<Cell>,
+    /// What it shows.
+    arrangement: Arrangement,
+    /// One for each of its subjects.
+    cells: Vec<Cell>,
     /// One for each row, under [`Compare::Difference`].
     differences: Vec<Arc<Difference>>,
-    wireframe: Option<Arc<Wireframe>>,
-    /// The scene that it was built for, or last recorded.
-    pub scene: Scene,
-    /// Its mesh and images.
-    pub assets: Arc<Assets>,
     frames_recorded: usize,
 }
 
 impl Picture {
-    /// Builds the passes of `scene`.
-    pub fn new(
-        pipelines: &mut PicturePipelines,
-        assets: &Arc<Assets>,
-        scene: &Scene,
-    ) -> Result<Self> {
-        let (device, subjects) = (&pipelines.lighting.device().clone(), subjects(scene));
-        let timers = || GpuTimer::several(device, "cell times", FRAMES_IN_FLIGHT * subjects.len());
-        let mut timers = Clock::of(device).is_ok().then(timers).transpose()?.into_iter().flatten();
+    /// Builds the passes of `arrangement`, with the meshes of `lab`.
+    pub fn new(pipelines: &PicturePipelines, lab: &Lab, arrangement: Arrangement) -> Result<Self> {
+        let (device, size) = (lab.device(), arrangement.cell_size());
+        ensure!(Arc::ptr_eq(device, pipelines.lighting.device()), "the lab is on another device");
         let mut cells = Vec::new();
-        for Subject { scene, model, stage } in subjects {
-            let target = Target::new(device, &scene, pipelines.channels)?;
-            cells.push(Cell {
-                pass: Pass::new(&pipelines.lighting, assets, &target, &scene, &model, stage)?,
-                name: format!("{}, {}", model.title(), stage.phrase()),
-                stage,
-                gpu_ms: None,
-                timers: timers.by_ref().take(FRAMES_IN_FLIGHT).collect(),
-            });
+        for row in &arrangement.rows {
+            for subject in &row.subjects {
+                let name = format!("{}, {}", row.title, subject.heading);
+                cells.push(Cell::new(pipelines, lab, &subject.setup, size, name)?);
+            }
+        }
+        if Clock::of(device).is_ok() {
+            let mut timers =
+                GpuTimer::several(device, "cell times", FRAMES_IN_FLIGHT * cells.len())?;
+            cells.iter_mut().for_each(|cell| cell.timers.extend(timers.drain(..FRAMES_IN_FLIGHT)));
+        }
+        for cell in cells.iter_mut().filter(|_| arrangement.presentation.wireframe) {
+            let image = cell.image();
+            let area = cell.enlarged.as_ref().map_or(image.extent.into(), |enlarged| enlarged.area);
+            cell.wireframe = Some(Wireframe::new(pipelines.wireframe(image.format)?, image, area)?);
         }
         let mut differences = Vec::new();
-        if scene.look.compare == Compare::Difference {
+        if arrangement.presentation.compare == Compare::Difference {
             for pair in cells.as_chunks::<2>().0 {
                 let sources = pair.each_ref().map(|cell| cell.image().clone());
                 differences.push(Difference::new(pipelines.difference()?, sources)?);
             }
         }
-        let wireframe = || {
-            let each = cells.iter().map(|cell| pipelines.wireframe(cell.image().format));
-            Wireframe::new(each.collect::<Result<_>>()?, assets, cells[0].image().extent)
-        };
-        let wireframe = scene.look.wireframe.then(wireframe).transpose()?;
-        let (scene, assets) = (scene.clone(), assets.clone());
-        Ok(Self { cells, differences, wireframe, scene, assets, frames_recorded: 0 })
+        Ok(Self { arrangement, cells, differences, frames_recorded: 0 })
     }
 
-    /// Whether [`Self::record`] can draw `scene`: it differs only in what may change every frame.
-    pub fn serves(&self, scene: &Scene) -> bool {
-        let mut moved = Scene {
-            camera: scene.camera,
-            rotate: scene.rotate,
-            scale: scene.scale,
-            ambient: scene.ambient,
-            ..self.scene.clone()
-        };
-        moved.look.wipe = scene.look.wipe;
-        for (old, new) in moved.lights.iter_mut().zip(&scene.lights) {
-            (old.vector, old.color) = (new.vector, new.color);
+    /// What it shows.
+    pub fn arrangement(&self) -> &Arrangement {
+        &self.arrangement
+    }
+
+    /// The cells, in the order of the arrangement's subjects.
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    /// Takes from `wanted` all that can change without new passes. Returns whether that was all
+    /// that differed.
+    pub fn follow(&mut self, wanted: &Arrangement) -> Result<bool> {
+        let (serves, shown) = (self.arrangement.serves(wanted), &mut self.arrangement);
+        if serves {
+            *shown = wanted.clone();
+        } else if shown.has_shape_of(wanted) {
+            for (subject, wanted) in
+                shown.rows.iter_mut().flat_map(|row| &mut row.subjects).zip(wanted.subjects())
+            {
+                subject.setup.world.move_as(&wanted.setup.world);
+            }
         }
-        moved == *scene
-    }
-
-    /// The colour that stands for a column, in labels and plots.
-    pub fn color_of(&self, column: usize) -> egui::Color32 {
-        match self.scene.look.mistake {
-            Some(_) => [theme::SERIES[2], theme::ALARM][column % 2],
-            None => theme::SERIES[self.cells[column].stage as usize],
+        for (cell, subject) in self.cells.iter_mut().zip(shown.subjects()) {
+            cell.pass.update_uniforms(&subject.setup)?;
         }
-    }
-
-    /// The cells of each row.
-    pub fn rows(&self) -> std::slice::Chunks<'_, Cell> {
-        self.cells.chunks(self.cells.len() / self.scene.models.len())
+        Ok(serves)
     }
 
     /// Records every cell, and leaves them as [`Access::COPY_SOURCE`].
-    pub fn record(&mut self, cmd: &CommandBuffer, scene: &Scene) -> Result<()> {
-        self.scene = scene.clone();
-        for (cell, subject) in self.cells.iter_mut().zip(subjects(scene)) {
-            cell.pass.update_uniforms(&subject.scene)?;
-        }
+    pub fn record(&mut self, cmd: &CommandBuffer) {
         // The first pass of a frame pays for waking the GPU, so the cells take turns at it.
         self.frames_recorded += 1;
         let count = self.cells.len();
@@ -185,33 +167,36 @@ impl Picture {
             .collect();
         // SAFETY: `cmd` has just drawn the cells and keeps them. Each pass leaves colour attachments.
         unsafe {
+            for enlarged in self.cells.iter().flat_map(|cell| &cell.enlarged) {
+                enlarged.record(cmd);
+            }
             for difference in &self.differences {
                 cmd.begin_label("difference");
                 difference.record(cmd);
                 cmd.end_label();
             }
-            if let Some(wireframe) = &self.wireframe {
-                cmd.begin_label("wireframe");
-                for (index, cell) in self.cells.iter().enumerate() {
-                    wireframe.record(cmd, index, &cell.pass);
+            for cell in &self.cells {
+                if let Some(wireframe) = &cell.wireframe {
+                    cmd.begin_label("wireframe");
+                    wireframe.record(cmd, &cell.pass);
+                    cmd.end_label();
                 }
-                cmd.end_label();
             }
             barrier::images(cmd, &transitions);
         }
-        Ok(())
     }
 
     /// The cells and differences, in their places under `layout`.
     pub(super) fn tiles(&self, layout: &Layout) -> Vec<Tile<'_>> {
-        let size = self.scene.cell_size();
-        let split = (self.scene.look.wipe * size.x as f32).round() as u32;
-        let mut tiles = Vec::new();
-        for (row, cells) in (0..).zip(self.rows()) {
+        let (size, presentation) = (self.arrangement.cell_size(), self.arrangement.presentation);
+        let split = (presentation.wipe * size.x as f32).round() as u32;
+        let (mut tiles, mut cells) = (Vec::new(), self.cells.iter());
+        for (row, subjects) in (0..).zip(self.arrangement.rows.iter().map(|row| row.subjects.len()))
+        {
             let difference = self.differences.get(row as usize).map(|difference| &difference.image);
-            let images = cells.iter().map(Cell::image).chain(difference);
+            let images = cells.by_ref().take(subjects).map(Cell::image).chain(difference);
             for (column, image) in (0..).zip(images) {
-                let (column, area) = match self.scene.look.compare {
+                let (column, area) = match presentation.compare {
                     Compare::Wipe if column == 0 => (0, UVec2::ZERO..uvec2(split, size.y)),
                     Compare::Wipe => (0, uvec2(split, 0)..size),
                     _ => (column, UVec2::ZERO..size),

@@ -2,69 +2,87 @@
 
 use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, pos2, vec2};
 
+use super::arrangement::Subject;
 use super::difference::GAIN;
 use super::theme::{ACCENT, INK, SOFT_INK};
-use super::{Layout, Picture};
-use crate::scene::{Compare, LightingStage};
+use super::{Arrangement, Layout};
+use crate::scene::Compare;
 
 /// Paints the labels, and each cell's time where `times` has one.
-pub fn paint(painter: &Painter, picture: &Picture, layout: &Layout, times: &[Option<f64>]) {
-    let look = picture.scene.look;
-    for ((row, model), cells) in (0..).zip(&picture.scene.models).zip(picture.rows()) {
-        let summary = model.tag("summary").unwrap_or_default();
-        row_label(painter, layout.label_rect(row), model.title(), summary, !layout.has_title());
-        for (column, cell) in cells.iter().enumerate() {
-            // A wipe puts its two columns at the two ends of one cell.
-            let (rect, right) = match look.compare {
-                Compare::Wipe => (layout.rect(0, row), column == 1),
-                _ => (layout.rect(column as u32, row), false),
+pub fn paint(painter: &Painter, arrangement: &Arrangement, layout: &Layout, times: &[Option<f64>]) {
+    let (presentation, mut times) = (arrangement.presentation, times.iter());
+    let wiped = presentation.compare == Compare::Wipe;
+    for (index, row) in (0..).zip(&arrangement.rows) {
+        if index == 0 || !layout.one_title {
+            row_label(
+                painter,
+                layout.label_rect(index),
+                &row.title,
+                &row.summary,
+                !layout.one_title,
+            );
+        }
+        let has_headings = index == 0 || layout.headings_on_each_row;
+        for (column, subject) in (0..).zip(&row.subjects) {
+            // A wipe gives each of its two set-ups one half of one cell.
+            let cell = layout.rect(if wiped { 0 } else { column }, index);
+            let (left, right) = cell.split_left_right_at_fraction(0.5);
+            let on_right = wiped && column == 1;
+            let room = if on_right {
+                right
+            } else if wiped {
+                left
+            } else {
+                cell
             };
-            let color = picture.color_of(column);
-            if row == 0 {
-                let (title, detail) = match look.mistake {
-                    Some(_) if column == 0 => ("Right", String::new()),
-                    Some(mistake) => ("Wrong", mistake.explanation()[0].into()),
-                    None => stage_label(cell.stage, picture),
-                };
-                let half = if look.compare == Compare::Wipe { rect.width() / 2.0 } else { 0.0 };
-                let room = if right {
-                    rect.with_min_x(rect.left() + half)
-                } else {
-                    rect.with_max_x(rect.right() - half)
-                };
-                column_label(painter, room, title, &detail, color, right);
-            }
-            if let Some(Some(ms)) = times.get(row as usize * cells.len() + column) {
-                let (at, align) = match right {
-                    true => (rect.right_bottom() + vec2(-8.0, -5.0), Align2::RIGHT_BOTTOM),
-                    false => (rect.left_bottom() + vec2(8.0, -5.0), Align2::LEFT_BOTTOM),
-                };
-                painter.with_clip_rect(rect).text(
-                    at,
-                    align,
-                    duration(*ms),
-                    FontId::monospace(13.0),
-                    color,
+            if has_headings {
+                column_label(
+                    painter,
+                    room,
+                    &subject.heading,
+                    subject.detail,
+                    subject.color,
+                    on_right,
                 );
             }
+            over_cell(painter, room, subject, times.next().copied().flatten(), on_right);
         }
-        if look.compare == Compare::Wipe {
-            let rect = layout.rect(0, row);
-            let x = rect.left() + look.wipe * rect.width();
-            painter.vline(x, rect.y_range(), Stroke::new(1.0, INK));
-            painter.circle(pos2(x, rect.bottom() - 16.0), 7.0, ACCENT, Stroke::new(1.5, INK));
+        if wiped {
+            let cell = layout.rect(0, index);
+            let x = cell.left() + presentation.wipe * cell.width();
+            painter.vline(x, cell.y_range(), Stroke::new(1.0, INK));
+            painter.circle(pos2(x, cell.bottom() - 16.0), 7.0, ACCENT, Stroke::new(1.5, INK));
+        }
+        if presentation.compare == Compare::Difference && has_headings {
+            let title = format!("Difference ×{GAIN}");
+            column_label(painter, layout.rect(2, index), &title, "orange is brighter", INK, false);
         }
     }
-    if look.compare == Compare::Difference {
-        let title = format!("Difference ×{GAIN}");
-        column_label(painter, layout.rect(2, 0), &title, "orange is brighter", INK, false);
-    }
-    if let Some(mistake) = look.mistake {
+    if let Some(mistake) = presentation.mistake {
         let last = layout.count - 1;
         let row = layout.rect(0, last.y).union(layout.rect(last.x, last.y));
         let text = mistake.explanation()[1..].join("\n");
         let galley = painter.layout(text, FontId::proportional(16.0), INK, row.width());
         painter.galley(row.left_bottom() + vec2(2.0, 12.0), galley, INK);
+    }
+}
+
+/// Paints a subject's note at the top of its `cell`, and its time at the foot.
+fn over_cell(painter: &Painter, cell: Rect, subject: &Subject, ms: Option<f64>, on_right: bool) {
+    let painter = painter.with_clip_rect(cell);
+    if let Some(note) = &subject.note {
+        let galley =
+            painter.layout(note.clone(), FontId::proportional(14.0), INK, cell.width() - 16.0);
+        let back = Rect::from_min_size(cell.min, vec2(cell.width(), galley.size().y + 12.0));
+        painter.rect_filled(back, 0.0, Color32::from_black_alpha(170));
+        painter.galley(cell.min + vec2(8.0, 6.0), galley, INK);
+    }
+    if let Some(ms) = ms {
+        let (at, align) = match on_right {
+            true => (cell.right_bottom() + vec2(-8.0, -5.0), Align2::RIGHT_BOTTOM),
+            false => (cell.left_bottom() + vec2(8.0, -5.0), Align2::LEFT_BOTTOM),
+        };
+        painter.text(at, align, duration(ms), FontId::monospace(13.0), subject.color);
     }
 }
 
@@ -93,28 +111,26 @@ pub fn column_label(
     color: Color32,
     right: bool,
 ) {
-    let title = painter.layout_no_wrap(title.into(), FontId::proportional(19.0), color);
+    // A long label is set smaller, so that it is not cut off.
+    let sized = |size: f32| painter.layout_no_wrap(title.into(), FontId::proportional(size), color);
+    let title = [19.0, 16.0, 13.5]
+        .map(sized)
+        .into_iter()
+        .find(|it| it.size().x < cell.width() - 4.0)
+        .unwrap_or_else(|| sized(12.0));
     let detail = painter.layout_no_wrap(detail.into(), FontId::proportional(13.5), SOFT_INK);
     let with_detail = title.size().x + 10.0 + detail.size().x;
     let fits = with_detail + 24.0 < cell.width();
     let width = if fits { with_detail } else { title.size().x };
-    let corner =
-        pos2(if right { cell.right() - width - 2.0 } else { cell.left() + 2.0 }, cell.top() - 29.0);
+    let left =
+        if right { (cell.right() - width - 2.0).max(cell.left()) } else { cell.left() + 2.0 };
+    let corner = pos2(left, cell.top() - 7.0 - title.size().y);
     let painter =
         painter.with_clip_rect(Rect::from_x_y_ranges(cell.x_range(), corner.y..=cell.top()));
     if fits {
         painter.galley(corner + vec2(title.size().x + 10.0, 5.0), detail, SOFT_INK);
     }
     painter.galley(corner, title, color);
-}
-
-fn stage_label(stage: LightingStage, picture: &Picture) -> (&'static str, String) {
-    let vertices = count(picture.assets.content.mesh.positions.len() as u64);
-    match stage {
-        LightingStage::Vertex => ("Per vertex", format!("lit at {vertices} points")),
-        LightingStage::Pixel => ("Per pixel", "lit at every pixel".into()),
-        LightingStage::Deferred => ("Deferred", "lit from a G-buffer".into()),
-    }
 }
 
 /// Paints a `title` over its `summary`, at the top of `room` or `centred` in its height.

@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 use glam::{UVec2, uvec2};
 
-use crate::scene::{Compare, Look, Scene, limits};
+use super::Arrangement;
+use crate::scene::{Compare, Presentation, limits};
 
 /// The room for labels, in points.
 const MARGIN: f32 = 12.0;
@@ -24,21 +25,33 @@ pub struct Layout {
     pub scale: f32,
     /// The top left of the whole picture.
     pub origin: UVec2,
-    /// How the scene is presented.
-    pub look: Look,
+    /// How the set-ups are presented.
+    pub presentation: Presentation,
+    /// Whether one title stands above all the rows, instead of one beside each.
+    pub one_title: bool,
+    /// Whether each row has its own headings, instead of sharing the first one's.
+    pub headings_on_each_row: bool,
 }
 
 impl Layout {
-    /// The layout of `scene`, with cells of its own size.
-    pub fn new(scene: &Scene, scale: f32) -> Self {
-        let columns = match scene.look.compare {
-            Compare::Grid if scene.look.mistake.is_some() => 2,
-            Compare::Grid => scene.stages.len() as u32,
+    /// The layout of `arrangement`, with cells of its own size.
+    pub fn new(arrangement: &Arrangement, scale: f32) -> Self {
+        let Arrangement { rows, presentation } = arrangement;
+        let columns = match presentation.compare {
+            Compare::Grid => rows.iter().map(|row| row.subjects.len()).max().unwrap_or(1) as u32,
             Compare::Wipe => 1,
             Compare::Difference => 3,
         };
-        let count = uvec2(columns, scene.models.len() as u32);
-        Self { count, cell: scene.cell_size(), scale, origin: UVec2::ZERO, look: scene.look }
+        let headings = |row: usize| rows[row].subjects.iter().map(|subject| &subject.heading);
+        Self {
+            count: uvec2(columns, rows.len() as u32),
+            cell: arrangement.cell_size(),
+            scale,
+            origin: UVec2::ZERO,
+            presentation: *presentation,
+            one_title: rows.iter().all(|row| row.title == rows[0].title),
+            headings_on_each_row: (0..rows.len()).any(|row| !headings(row).eq(headings(0))),
+        }
     }
 
     /// The same grid, as large as fits an area and centred in it. Cells are at least square, so
@@ -61,7 +74,7 @@ impl Layout {
 
     /// Whether a PNG of it is one cell with no label or border.
     pub fn is_bare(&self) -> bool {
-        self.count == UVec2::ONE && self.look.compare == Compare::Grid
+        self.count == UVec2::ONE && self.presentation.compare == Compare::Grid
     }
 
     /// Refuses a picture that is too large as a whole.
@@ -76,20 +89,16 @@ impl Layout {
 
     /// The size of the whole picture.
     pub fn size(&self) -> UVec2 {
-        let below = if self.look.mistake.is_some() { CAPTION } else { 0.0 };
+        let below = if self.presentation.mistake.is_some() { CAPTION } else { 0.0 };
         self.corner(self.count - 1) - self.origin + self.cell + self.pixels(MARGIN, MARGIN + below)
     }
 
     /// The top left of the cell at this column and row.
     pub fn corner(&self, place: UVec2) -> UVec2 {
-        let (left, above) = if self.has_title() { (0.0, TITLE) } else { (ROW_LABEL, 0.0) };
+        let (left, above) = if self.one_title { (0.0, TITLE) } else { (ROW_LABEL, 0.0) };
         let labels = self.pixels(MARGIN + left, MARGIN + above + COLUMN_LABEL);
-        self.origin + labels + place * (self.cell + self.pixels(GAP, GAP))
-    }
-
-    /// Whether the model is named above its row, as the only one, instead of beside it.
-    pub fn has_title(&self) -> bool {
-        self.count.y == 1
+        let between_rows = if self.headings_on_each_row { GAP + COLUMN_LABEL } else { GAP };
+        self.origin + labels + place * (self.cell + self.pixels(GAP, between_rows))
     }
 
     /// A cell, in egui's points.
@@ -104,7 +113,7 @@ impl Layout {
     /// The room for a row's label, in points.
     pub fn label_rect(&self, row: u32) -> egui::Rect {
         let (first, last) = (self.rect(0, row), self.rect(self.count.x - 1, row));
-        if self.has_title() {
+        if self.one_title {
             let top = first.top() - COLUMN_LABEL - TITLE;
             egui::Rect::from_x_y_ranges(first.left()..=last.right(), top..=top + TITLE)
         } else {
@@ -123,13 +132,15 @@ impl Layout {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::options::{Pairing, Plan};
 
     #[test]
     fn a_fitted_grid_fits_and_never_has_an_empty_cell() {
         let mut rng = fastrand::Rng::with_seed(6);
+        let demo = Arrangement::new(&Plan::demo().experiment(Pairing::ByModel), Default::default());
         for _ in 0..2000 {
             let area = uvec2(rng.u32(1..4000), rng.u32(1..3000));
-            let layout = Layout::new(&Scene::default(), 1.0 + rng.f32()).fitted(UVec2::ZERO, area);
+            let layout = Layout::new(&demo, 1.0 + rng.f32()).fitted(UVec2::ZERO, area);
             assert!(layout.cell.min_element() >= 1);
             assert!(area.min_element() < 500 || (layout.origin + layout.size()).cmple(area).all());
         }

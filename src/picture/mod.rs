@@ -2,6 +2,7 @@
 //! [`crate::render::Pass`] with its own target; the cells are then copied side by side, byte for
 //! byte, and egui's text goes on top. None of that is inside a timed span.
 
+pub mod arrangement;
 pub mod canvas;
 mod cells;
 mod difference;
@@ -10,10 +11,12 @@ pub mod labels;
 mod layout;
 pub mod overlay;
 mod pipelines;
+mod scaling;
 pub mod theme;
 pub mod wireframe;
 
 pub use self::{
+    arrangement::Arrangement,
     cells::{Cell, Picture},
     drawing::Drawing,
     layout::Layout,

@@ -2,7 +2,7 @@
 //! so all that is slow to make is kept here.
 
 use std::collections::hash_map::{Entry, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use ash::vk;
@@ -17,26 +17,33 @@ pub struct PicturePipelines {
     pub(super) lighting: Arc<Pipelines>,
     /// The canvas's order, which a cell must have to be copied onto it.
     pub(super) channels: Channels,
-    difference: Option<DifferencePipeline>,
-    wireframes: HashMap<vk::Format, WireframePipelines>,
+    difference: Mutex<Option<DifferencePipeline>>,
+    wireframes: Mutex<HashMap<vk::Format, WireframePipelines>>,
 }
 
 impl PicturePipelines {
     /// An empty cache, for canvases with these `channels`.
     pub fn new(lighting: &Arc<Pipelines>, channels: Channels) -> Self {
-        Self { lighting: lighting.clone(), channels, difference: None, wireframes: HashMap::new() }
+        Self {
+            lighting: lighting.clone(),
+            channels,
+            difference: Mutex::default(),
+            wireframes: Mutex::default(),
+        }
     }
 
-    pub(super) fn difference(&mut self) -> Result<DifferencePipeline> {
-        if let Some(known) = &self.difference {
+    pub(super) fn difference(&self) -> Result<DifferencePipeline> {
+        let mut difference = self.difference.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = &*difference {
             return Ok(known.clone());
         }
         let new = DifferencePipeline::new(self.lighting.device(), self.channels)?;
-        Ok(self.difference.insert(new).clone())
+        Ok(difference.insert(new).clone())
     }
 
-    pub(super) fn wireframe(&mut self, format: vk::Format) -> Result<WireframePipelines> {
-        Ok(match self.wireframes.entry(format) {
+    pub(super) fn wireframe(&self, format: vk::Format) -> Result<WireframePipelines> {
+        let mut wireframes = self.wireframes.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match wireframes.entry(format) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
                 new.insert(WireframePipelines::new(&self.lighting, format)?).clone()

@@ -2,6 +2,8 @@
 
 use egui::{Color32, FontId, TextStyle};
 
+use crate::scene::experiment::Entry;
+
 /// Behind everything.
 pub const PAPER: Color32 = Color32::from_rgb(0x10, 0x12, 0x18);
 /// Titles and figures.
@@ -19,6 +21,12 @@ pub const SERIES: [Color32; 4] = [
     Color32::from_rgb(0x8c, 0xdc, 0xa0),
     Color32::from_rgb(0xd8, 0xa0, 0xf0),
 ];
+
+/// The colour that stands for a set-up in labels and plots. A stage always has the same one.
+pub fn color_of(entry: &Entry) -> Color32 {
+    let stage = entry.setup.settings.stage;
+    SERIES[if entry.name == stage.name() { stage as usize } else { entry.id.0 } % SERIES.len()]
+}
 
 /// An egui context in our style.
 pub fn context() -> egui::Context {

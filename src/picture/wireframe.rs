@@ -10,7 +10,7 @@ use crate::gpu::image::ImageDesc;
 use crate::gpu::pipeline::GraphicsPipelineDesc;
 use crate::gpu::{Access, CommandBuffer, Device, Image, Pipeline, barrier, rendering};
 use crate::render::geometry::Geometry;
-use crate::render::{Assets, Pass, Pipelines, spirv};
+use crate::render::{Pass, Pipelines, spirv, viewport_over};
 
 /// Refuses a device that cannot draw a triangle's edges, as many mobile ones cannot.
 pub fn check(device: &Device) -> Result<()> {
@@ -51,45 +51,47 @@ impl WireframePipelines {
     }
 }
 
-/// What draws the edges over each cell of one picture.
+/// What draws the edges over one cell.
 pub(super) struct Wireframe {
-    /// For each cell, since their formats may differ.
-    pipelines: Vec<WireframePipelines>,
+    pipelines: WireframePipelines,
     /// The timed pass does not store its depth, and must not have to for our sake.
     depth: Image,
-    assets: Arc<Assets>,
+    color: Arc<Image>,
+    /// The part of `color` that the picture fills.
+    area: vk::Rect2D,
 }
 
 impl Wireframe {
     pub fn new(
-        pipelines: Vec<WireframePipelines>,
-        assets: &Arc<Assets>,
-        extent: vk::Extent2D,
+        pipelines: WireframePipelines,
+        color: &Arc<Image>,
+        area: vk::Rect2D,
     ) -> Result<Arc<Self>> {
-        let desc = ImageDesc::new(DEPTH_FORMAT, extent, Usage::DEPTH_STENCIL_ATTACHMENT);
-        let depth = Image::new(assets.geometry.indices.device(), "wireframe depth", desc)?;
-        Ok(Arc::new(Self { pipelines, depth, assets: assets.clone() }))
+        let desc = ImageDesc::new(DEPTH_FORMAT, color.extent, Usage::DEPTH_STENCIL_ATTACHMENT);
+        let depth = Image::new(color.device(), "wireframe depth", desc)?;
+        Ok(Arc::new(Self { pipelines, depth, color: color.clone(), area }))
     }
 
-    /// Records the edges over what cell number `cell` has drawn.
+    /// Records the edges of the mesh that `pass` draws.
     ///
     /// # Safety
-    /// `pass` is that cell's, and `cmd` has just recorded it.
-    pub unsafe fn record(self: &Arc<Self>, cmd: &CommandBuffer, cell: usize, pass: &Pass) {
+    /// `cmd` has just recorded `pass`, and has left our image as a colour attachment.
+    pub unsafe fn record(self: &Arc<Self>, cmd: &CommandBuffer, pass: &Pass) {
         cmd.keep(self);
-        let (color, geometry) = (&pass.target().color, &self.assets.geometry);
+        let (color, geometry) = (&self.color, &pass.assets().geometry);
         let last_use = Access::discard(&[Access::DEPTH_ATTACHMENT]);
         let transitions = [
             color.transition(Access::COLOR_ATTACHMENT, Access::COLOR_ATTACHMENT),
             self.depth.transition(last_use, Access::DEPTH_ATTACHMENT),
         ];
         let (colors, depth) = ([rendering::loaded(color)], rendering::depth(&self.depth));
-        let (device, raw, pipelines) = (&cmd.device().raw, cmd.raw(), &self.pipelines[cell].0);
+        let (device, raw, pipelines) = (&cmd.device().raw, cmd.raw(), &self.pipelines.0);
         let (graphics, layout) = (vk::PipelineBindPoint::GRAPHICS, pipelines[0].layout().raw());
-        // SAFETY: the caller's promise, by which `cmd` also keeps the pass's target and view.
+        // SAFETY: the caller's promise, by which `cmd` also keeps the pass's mesh and view.
         unsafe {
             barrier::images(cmd, &transitions);
             rendering::begin(cmd, color.extent, &colors, Some(depth));
+            device.cmd_set_viewport(raw, 0, &[viewport_over(self.area)]);
             device.cmd_bind_descriptor_sets(
                 raw,
                 graphics,

@@ -1,4 +1,4 @@
-//! A scene's mesh and images on the GPU, shared by all the passes that draw it.
+//! A set-up's mesh and images on the GPU, shared by all the passes that draw it.
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,7 +11,7 @@ use crate::gpu::descriptor::Resource;
 use crate::gpu::texture::{self, Sampler};
 use crate::gpu::{Device, Image};
 use crate::scene::texture::{Texture, Wrap};
-use crate::scene::{ColorSpace, Content, Scene};
+use crate::scene::{ColorSpace, Content};
 
 #[derive(Default)]
 struct Textures {
@@ -32,13 +32,13 @@ pub struct Assets {
 }
 
 impl Assets {
-    /// Uploads the mesh, and the images that `scene` shows.
-    pub fn upload(device: &Arc<Device>, scene: &Scene, content: Content) -> Result<Arc<Self>> {
+    /// Uploads the mesh, and its textures.
+    pub fn upload(device: &Arc<Device>, content: Content) -> Result<Arc<Self>> {
         let geometry = Geometry::upload(device, &content.mesh)?;
         let assets = Self { content, geometry, textures: Mutex::default(), device: device.clone() };
         for part in &assets.content.mesh.parts {
             if let Some(texture) = assets.content.texture_of(part) {
-                assets.texture(texture, scene.color_space)?;
+                assets.texture(texture, assets.content.loaded_for.settings.color_space)?;
             }
         }
         Ok(Arc::new(assets))

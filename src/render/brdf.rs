@@ -12,7 +12,8 @@ use super::{Assets, spirv};
 use crate::gpu::compute::ComputePipeline;
 use crate::gpu::descriptor::Resource;
 use crate::gpu::{Buffer, Device};
-use crate::scene::{ColorSpace, LightingModel};
+use crate::scene::material::ResolvedMaterial;
+use crate::scene::{LightingModel, Setup};
 use crate::shader::variant;
 
 /// `local_size_x` in `shaders/lab/brdf.comp`.
@@ -42,14 +43,15 @@ impl BrdfPipeline {
         Ok(Self { pipeline, device: device.clone() })
     }
 
-    /// The diffuse and specular terms for each pair, with `material` and the ramp of `assets`.
+    /// The diffuse and specular terms for each pair, with the ramp and this `material` of `setup`.
     pub fn evaluate(
         &self,
-        material: Material,
+        setup: &Setup,
         assets: &Assets,
-        space: ColorSpace,
+        material: &ResolvedMaterial,
         pairs: &[Pair],
     ) -> Result<Vec<[Vec3; 2]>> {
+        let material = Material::new(material, &setup.world.material, 0);
         let (device, usage) = (&self.device, Usage::STORAGE_BUFFER);
         let padded: Vec<[Vec4; 2]> =
             pairs.iter().map(|pair| pair.map(|vector| vector.extend(0.0))).collect();
@@ -57,7 +59,7 @@ impl BrdfPipeline {
         let (size, location) = (directions.size(), MemoryLocation::GpuToCpu);
         let reflections = Arc::new(Buffer::new(device, "reflections", size, usage, location)?);
         let mut resources = Resource::uniforms(device, "material", &[material])?;
-        resources.push(assets.texture(&assets.content.ramp, space)?);
+        resources.push(assets.texture(&assets.content.ramp, setup.settings.color_space)?);
         resources.extend([directions, reflections.clone()].map(Resource::Storage));
         // SAFETY: the shader writes one reflection for each pair, and `run` waits for it.
         let bytes = unsafe {

@@ -11,7 +11,7 @@ use super::uniforms::Material;
 use super::{Pipelines, Target};
 use crate::gpu::descriptor::{DescriptorSets, Resource};
 use crate::gpu::{Buffer, Pipeline};
-use crate::scene::{LightingModel, Scene};
+use crate::scene::Setup;
 
 /// What the second pass binds.
 pub(super) struct LightingPass {
@@ -25,8 +25,7 @@ impl LightingPass {
     pub fn new(
         pipelines: &Pipelines,
         target: &Target,
-        scene: &Scene,
-        model: &LightingModel,
+        setup: &Setup,
         materials: &[Material],
     ) -> Result<Self> {
         let gbuffer = target.gbuffer.clone().context("the target has no G-buffer")?;
@@ -36,7 +35,7 @@ impl LightingPass {
         let mut resources = gbuffer.resources();
         resources.push(Resource::Storage(buffer.clone()));
         resources.push(Resource::Uniform(buffer, 0..size_of::<Material>()));
-        let pipeline = pipelines.for_gbuffer(scene, model, materials.len() == 1, target)?;
+        let pipeline = pipelines.for_gbuffer(setup, materials.len() == 1, &target.desc)?;
         let set = DescriptorSets::new(pipeline.layout().set(1), "G-buffer", vec![resources])?;
         Ok(Self { gbuffer, pipeline, set })
     }

@@ -1,4 +1,4 @@
-//! Draws a [`crate::scene::Scene`] with [`crate::gpu`]. Start reading at [`Pass::record`].
+//! Draws a [`crate::scene::Setup`] with [`crate::gpu`]. Start reading at [`Pass::record`].
 
 pub mod assets;
 #[cfg(feature = "lab")]
@@ -13,4 +13,11 @@ pub mod spirv;
 pub mod target;
 pub mod uniforms;
 
-pub use self::{assets::Assets, pass::Pass, pipelines::Pipelines, target::Target};
+#[cfg(feature = "lab")]
+pub(crate) use self::pass::viewport_over;
+pub use self::{
+    assets::Assets,
+    pass::Pass,
+    pipelines::Pipelines,
+    target::{Target, TargetDesc},
+};

@@ -8,11 +8,11 @@ use anyhow::{Result, ensure};
 
 use super::geometry::Geometry;
 use super::uniforms::Material;
-use super::{Assets, Pipelines, Target};
+use super::{Assets, Pipelines, TargetDesc};
 use crate::gpu::Pipeline;
 use crate::gpu::descriptor::{DescriptorSets, Resource};
 use crate::scene::mesh::Faces;
-use crate::scene::{LightKind, LightingModel, LightingStage, Scene};
+use crate::scene::{LightKind, Setup};
 use crate::shader::variant::Features;
 
 pub(super) struct Parts {
@@ -26,10 +26,8 @@ impl Parts {
     pub fn new(
         pipelines: &Pipelines,
         assets: &Assets,
-        target: &Target,
-        scene: &Scene,
-        model: &LightingModel,
-        stage: LightingStage,
+        target: &TargetDesc,
+        setup: &Setup,
         materials: &[Material],
     ) -> Result<Self> {
         let Assets { content, geometry, .. } = assets;
@@ -41,8 +39,8 @@ impl Parts {
             let features = Features {
                 textured: texture.is_some(),
                 colored: part.colored,
-                both_faces: scene.faces_of(part) == Faces::Both,
-                point_lights: scene.lights_of(LightKind::Point).count() > 0,
+                both_faces: setup.world.faces_of(part) == Faces::Both,
+                point_lights: setup.world.lights_of(LightKind::Point).count() > 0,
             };
             ensure!(
                 part.indices.start <= part.indices.end
@@ -54,13 +52,12 @@ impl Parts {
             // Thousands of parts still share a few pipelines.
             let pipeline = match known.entry(features) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    new.insert(pipelines.for_part(scene, model, stage, features, target)?)
-                }
+                Entry::Vacant(new) => new.insert(pipelines.for_part(setup, features, target)?),
             };
             draws.push((pipeline.clone(), part.indices.clone()));
             // A binding that no shader reads may be left empty, but Mesa 22 crashes on one.
-            let texture = assets.texture(texture.unwrap_or(&content.ramp), scene.color_space)?;
+            let texture =
+                assets.texture(texture.unwrap_or(&content.ramp), setup.settings.color_space)?;
             resources.push(vec![material, texture]);
         }
         Ok(Self {

@@ -1,4 +1,4 @@
-//! One model at one stage, drawn into a target. The window, the PNG and the benchmark all
+//! One set-up, drawn into a target. The window, the PNG and the benchmark all
 //! record this, so what is timed is what is shown.
 
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::gpu::descriptor::{DescriptorSets, Resource};
 use crate::gpu::frames::PerFrame;
 use crate::gpu::pipeline::{GRAPHICS_STAGES, PipelineLayout};
 use crate::gpu::{Access, CommandBuffer, barrier, rendering};
-use crate::scene::{LightingModel, LightingStage, MAX_LIGHTS, Scene};
+use crate::scene::{LightingStage, MAX_LIGHTS, Setup};
 
 /// What never changes in a pass. A command buffer keeps it all by one `Arc`, however many parts
 /// the mesh has.
@@ -41,57 +41,56 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// Gathers the pipelines and descriptors that draw `scene` with `model` at `stage`.
+    /// Gathers the pipelines and descriptors that draw `setup`, whose mesh is in `assets`.
     pub fn new(
-        pipelines: &Arc<Pipelines>,
+        pipelines: &Pipelines,
         assets: &Arc<Assets>,
         target: &Arc<Target>,
-        scene: &Scene,
-        model: &LightingModel,
-        stage: LightingStage,
+        setup: &Setup,
     ) -> Result<Self> {
+        let Setup { world, settings } = setup;
         let devices = [assets.geometry.indices.device(), target.color.device()];
         let one_device = devices.iter().all(|device| Arc::ptr_eq(device, pipelines.device()));
         ensure!(one_device, "the pipelines, the assets and the target are not on one device");
-        ensure!(scene.lights.len() <= MAX_LIGHTS, "a pass has at most {MAX_LIGHTS} lights");
-        let materials = Material::of_parts(&assets.content, scene, model)?;
+        ensure!(world.lights.len() <= MAX_LIGHTS, "a pass has at most {MAX_LIGHTS} lights");
+        let materials = Material::of_parts(&assets.content, setup)?;
         let resources = Resources {
             target: target.clone(),
             assets: assets.clone(),
             layout: pipelines.mesh_layout.clone(),
-            parts: Parts::new(pipelines, assets, target, scene, model, stage, &materials)?,
-            deferred: (stage == LightingStage::Deferred)
-                .then(|| LightingPass::new(pipelines, target, scene, model, &materials))
+            parts: Parts::new(pipelines, assets, &target.desc, setup, &materials)?,
+            deferred: (settings.stage == LightingStage::Deferred)
+                .then(|| LightingPass::new(pipelines, target, setup, &materials))
                 .transpose()?,
         };
         let mut pass = Self {
             resources: Arc::new(resources),
             view_sets: PerFrame::default(),
-            ramp: assets.texture(&assets.content.ramp, scene.color_space)?,
+            ramp: assets.texture(&assets.content.ramp, settings.color_space)?,
             lights: Lights::zeroed(),
             front_face: vk::FrontFace::COUNTER_CLOCKWISE,
-            layers: scene.layers,
-            background: scene.background.in_space(scene.color_space).extend(1.0).into(),
+            layers: settings.layers,
+            background: world.background.in_space(settings.color_space).extend(1.0).into(),
         };
-        pass.update_uniforms(scene)?;
+        pass.update_uniforms(setup)?;
         Ok(pass)
     }
 
-    /// Takes what may change every frame from `scene`: the camera, the transform and the lights'
+    /// Takes what may change every frame from `setup`: the camera, the transform and the lights'
     /// directions and colours. What is already recorded keeps the old values.
-    pub fn update_uniforms(&mut self, scene: &Scene) -> Result<()> {
-        let Resources { target, layout, .. } = &*self.resources;
-        let vk::Extent2D { width, height } = target.color.extent;
-        let view = View::new(scene, f64::from(width) / f64::from(height));
+    pub fn update_uniforms(&mut self, setup: &Setup) -> Result<()> {
+        let Resources { target, assets, layout, .. } = &*self.resources;
+        let size = target.desc.size.as_dvec2();
+        let view = View::new(setup, assets.content.radius, size.x / size.y);
         let new_set = || {
             let mut resources = Resource::uniforms(layout.device(), "view", &[view])?;
             resources.push(self.ramp.clone());
             DescriptorSets::new(layout.set(0), "view", vec![resources])
         };
         self.view_sets.writable(new_set)?.write_uniform(0, view)?;
-        self.lights = uniforms::lights(scene);
+        self.lights = uniforms::lights(setup);
         // A mirroring transform turns every triangle's winding round.
-        self.front_face = match scene.world_from_model().determinant() < 0.0 {
+        self.front_face = match setup.world.world_from_model().determinant() < 0.0 {
             true => vk::FrontFace::CLOCKWISE,
             false => vk::FrontFace::COUNTER_CLOCKWISE,
         };
@@ -100,8 +99,16 @@ impl Pass {
 
     /// Records the picture, and leaves it as [`Access::COLOR_ATTACHMENT`].
     pub fn record(&self, cmd: &CommandBuffer) {
+        self.record_copies(cmd, 1);
+    }
+
+    /// Records one pass that draws the picture in each of the target's first so many tiles. With
+    /// none it only clears, which is the least that a pass on this target can cost.
+    pub fn record_copies(&self, cmd: &CommandBuffer, copies: u32) {
         let Resources { target, assets, layout, parts, deferred } = &*self.resources;
         let (geometry, view_set, extent) = (&assets.geometry, self.view_set(), target.color.extent);
+        assert!(copies <= target.desc.tiles.element_product(), "the target has too few tiles");
+        let tiles = (0..copies).map(|index| target.desc.tile(index));
         cmd.assert_device(layout.device());
         cmd.keep(&self.resources);
         cmd.keep(view_set);
@@ -138,8 +145,9 @@ impl Pass {
 
             // 3. Draw each part with its own pipeline and material.
             let mut bound = vk::Pipeline::null();
-            for layer in (0..self.layers).rev() {
-                device.cmd_set_viewport(raw, 0, &[self.viewport(layer)]);
+            for (tile, viewport) in tiles.clone().flat_map(|tile| self.viewports(tile)) {
+                device.cmd_set_viewport(raw, 0, &[viewport]);
+                device.cmd_set_scissor(raw, 0, &[tile]);
                 for (part, (pipeline, indices)) in parts.draws.iter().enumerate() {
                     if pipeline.raw() != bound {
                         bound = pipeline.raw();
@@ -161,32 +169,23 @@ impl Pass {
                 let layout = pipeline.layout().raw();
                 device.cmd_bind_pipeline(raw, graphics, pipeline.raw());
                 device.cmd_bind_descriptor_sets(raw, graphics, layout, 1, &[set.raw(0)], &[]);
-                device.cmd_draw(raw, 3, 1, 0, 0);
+                for tile in tiles {
+                    device.cmd_set_viewport(raw, 0, &[viewport_over(tile)]);
+                    device.cmd_set_scissor(raw, 0, &[tile]);
+                    device.cmd_draw(raw, 3, 1, 0, 0);
+                }
                 device.cmd_end_rendering(raw);
             }
         }
     }
 
-    /// Each layer gets a nearer slice of the depth range than the one above it in number, so it
-    /// covers all that came before.
-    fn viewport(&self, layer: u32) -> vk::Viewport {
+    /// `tile` and its viewport, once for each layer. Each layer gets a nearer slice of the depth
+    /// range than the last, so it covers all that came before.
+    fn viewports(&self, tile: vk::Rect2D) -> impl Iterator<Item = (vk::Rect2D, vk::Viewport)> {
         let depth = |edge: u32| edge as f32 / self.layers as f32;
-        let whole = rendering::viewport(self.target().color.extent);
-        whole.min_depth(depth(layer)).max_depth(depth(layer + 1))
-    }
-
-    /// Records a pass that only clears: the least that any picture on this target can cost.
-    pub fn record_clear(&self, cmd: &CommandBuffer) {
-        let target = self.target();
-        cmd.assert_device(target.color.device());
-        cmd.keep(target);
-        let (picture, depth) = (target.cleared(self.background), rendering::depth(&target.depth));
-        // SAFETY: `cmd` keeps the images, which are discarded.
-        unsafe {
-            barrier::images(cmd, &target.before_drawing(true));
-            rendering::begin(cmd, target.color.extent, &[picture], Some(depth));
-            cmd.device().raw.cmd_end_rendering(cmd.raw());
-        }
+        (0..self.layers).rev().map(move |layer| {
+            (tile, viewport_over(tile).min_depth(depth(layer)).max_depth(depth(layer + 1)))
+        })
     }
 
     /// Draws the picture, waits, and copies it to the CPU.
@@ -201,8 +200,18 @@ impl Pass {
         &self.resources.target
     }
 
+    /// Its mesh and images.
+    pub fn assets(&self) -> &Arc<Assets> {
+        &self.resources.assets
+    }
+
     /// Set 0, with the latest view.
     pub fn view_set(&self) -> &Arc<DescriptorSets> {
         self.view_sets.latest()
     }
+}
+
+/// A viewport over `area` and all depths.
+pub(crate) fn viewport_over(area: vk::Rect2D) -> vk::Viewport {
+    rendering::viewport(area.extent).x(area.offset.x as f32).y(area.offset.y as f32)
 }

@@ -8,13 +8,14 @@ use ash::vk::{self, DescriptorType as Type};
 
 use super::gbuffer::NORMAL_MATERIAL_FORMAT;
 use super::geometry::Geometry;
-use super::{Target, spirv, uniforms};
+use super::spirv::ShaderCache;
+use super::{TargetDesc, uniforms};
 use crate::gpu::descriptor::SetLayout;
 use crate::gpu::format::DEPTH_FORMAT;
 use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout};
 use crate::gpu::{Device, Pipeline};
-use crate::scene::{LightKind, LightingModel, LightingStage, Scene};
-use crate::shader::needs::Needs;
+use crate::scene::text::printable;
+use crate::scene::{LightKind, LightingModel, LightingStage, Settings, Setup};
 use crate::shader::variant::{self, Features, Variant};
 
 /// All that tells one pipeline from another.
@@ -35,7 +36,7 @@ pub struct Pipelines {
     /// For pipelines that light a G-buffer.
     gbuffer_layout: Arc<PipelineLayout>,
     cache: Mutex<HashMap<Key, Arc<Pipeline>>>,
-    needs: Mutex<HashMap<LightingModel, Needs>>,
+    shaders: Arc<ShaderCache>,
 }
 
 impl Pipelines {
@@ -57,7 +58,7 @@ impl Pipelines {
             mesh_layout: layout("mesh", &part_set)?,
             gbuffer_layout: layout("G-buffer", &gbuffer_set)?,
             cache: Mutex::default(),
-            needs: Mutex::default(),
+            shaders: Arc::default(),
         }))
     }
 
@@ -66,33 +67,33 @@ impl Pipelines {
         self.mesh_layout.device()
     }
 
-    /// What `model` asks of the shaders. For a user's model, this is also the check that it compiles.
-    fn needs(&self, model: &LightingModel) -> Result<Needs> {
-        let mut known = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
-        if !known.contains_key(model) {
-            known.insert(model.clone(), Needs::from_probe(&spirv::load(&variant::probe(), model)?));
+    /// The same layouts and SPIR-V with an empty cache, so that each pipeline is built anew.
+    pub fn without_cache(&self) -> Self {
+        Self {
+            mesh_layout: self.mesh_layout.clone(),
+            gbuffer_layout: self.gbuffer_layout.clone(),
+            cache: Mutex::default(),
+            shaders: self.shaders.clone(),
         }
-        Ok(known[model])
     }
 
     /// The pipeline that draws a part with these `features`.
     pub(super) fn for_part(
         &self,
-        scene: &Scene,
-        model: &LightingModel,
-        stage: LightingStage,
+        setup: &Setup,
         features: Features,
-        target: &Target,
+        target: &TargetDesc,
     ) -> Result<Arc<Pipeline>> {
-        let mut colors = vec![target.color.format];
+        let &Settings { ref model, stage, .. } = &setup.settings;
+        let mut colors = vec![target.format];
         let shaders = match stage {
             LightingStage::Deferred => {
                 colors.push(NORMAL_MATERIAL_FORMAT);
                 variant::deferred_geometry(features)
             }
             _ if !model.is_lit() => variant::unlit(features),
-            LightingStage::Vertex => variant::vertex_lit(self.needs(model)?, features),
-            LightingStage::Pixel => variant::pixel_lit(self.needs(model)?, features),
+            LightingStage::Vertex => variant::vertex_lit(self.shaders.needs(model)?, features),
+            LightingStage::Pixel => variant::pixel_lit(self.shaders.needs(model)?, features),
         };
         let mut inputs = vec![Geometry::POSITIONS];
         inputs.extend(
@@ -110,27 +111,27 @@ impl Pipelines {
             samples: target.samples,
             ..Default::default()
         };
-        self.get(&self.mesh_layout, model, shaders, constants(scene, features.both_faces), state)
+        self.get(&self.mesh_layout, model, shaders, constants(setup, features.both_faces), state)
     }
 
     /// The pipeline that lights a G-buffer.
     pub(super) fn for_gbuffer(
         &self,
-        scene: &Scene,
-        model: &LightingModel,
+        setup: &Setup,
         one_material: bool,
-        target: &Target,
+        target: &TargetDesc,
     ) -> Result<Arc<Pipeline>> {
         let state = GraphicsPipelineDesc {
-            colors: &[target.color.format],
+            colors: &[target.format],
             depth: Some(DEPTH_FORMAT),
             // The triangle lies at the far plane, so this passes only where the mesh was drawn.
             depth_compare: vk::CompareOp::GREATER,
             depth_write: false,
             ..Default::default()
         };
+        let model = &setup.settings.model;
         let shaders = variant::deferred_lighting(model.is_lit());
-        self.get(&self.gbuffer_layout, model, shaders, constants(scene, one_material), state)
+        self.get(&self.gbuffer_layout, model, shaders, constants(setup, one_material), state)
     }
 
     /// The pipeline of these shaders, built if it is new. The shaders, the constants, the culling,
@@ -152,7 +153,9 @@ impl Pipelines {
         }
         let [vertex, fragment] = &key.shaders;
         let name = format!("{} {}", vertex.name(&model.name), fragment.name(&model.name));
-        let (vertex, fragment) = (&spirv::load(vertex, model)?, &spirv::load(fragment, model)?);
+        let name = printable(&name);
+        let (vertex, fragment) =
+            (&self.shaders.load(vertex, model)?, &self.shaders.load(fragment, model)?);
         let desc = GraphicsPipelineDesc { vertex, fragment, constants: &constants, ..state };
         // SAFETY: shaderc compiled our shaders, which were written for this layout and these inputs.
         let pipeline = unsafe { desc.build(layout, &name) }?;
@@ -167,7 +170,7 @@ impl Pipelines {
 }
 
 /// The specialization constants: the two light counts, then one switch of the shader's own.
-fn constants(scene: &Scene, switch: bool) -> [u32; 3] {
-    let count = |kind: LightKind| scene.lights_of(kind).count() as u32;
+fn constants(setup: &Setup, switch: bool) -> [u32; 3] {
+    let count = |kind: LightKind| setup.world.lights_of(kind).count() as u32;
     [count(LightKind::Directional), count(LightKind::Point), switch.into()]
 }

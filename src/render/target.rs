@@ -4,18 +4,72 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use ash::vk::{self, ImageUsageFlags as Usage};
+use glam::{UVec2, uvec2};
 
 use super::gbuffer::GBuffer;
 use crate::gpu::format::{Channels, DEPTH_FORMAT};
 use crate::gpu::image::ImageDesc;
 use crate::gpu::{Access, Device, Image, rendering};
-use crate::scene::{ColorSpace, LightingStage, Scene};
+use crate::scene::{ColorSpace, LightingStage, Settings};
 
-/// The 8-bit format for `space`. An `_SRGB` attachment encodes what shaders write, for free.
-pub fn color_format(space: ColorSpace, channels: Channels) -> vk::Format {
-    match space {
-        ColorSpace::Linear => channels.srgb(),
-        ColorSpace::Gamma => channels.unorm(),
+/// All that tells one target from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TargetDesc {
+    /// The size of one picture.
+    pub size: UVec2,
+    /// Its format.
+    pub format: vk::Format,
+    /// Samples a pixel.
+    pub samples: vk::SampleCountFlags,
+    /// Whether it has a G-buffer, for the deferred stage.
+    pub gbuffer: bool,
+    /// Columns and rows of pictures. Only timing asks for more than one.
+    pub tiles: UVec2,
+}
+
+impl TargetDesc {
+    /// The target that `settings` need. To be copied to a window, it needs the window's `channels`.
+    pub fn new(settings: &Settings, channels: Channels) -> Self {
+        Self {
+            size: settings.size(),
+            // An `_SRGB` attachment encodes what shaders write, for free.
+            format: match settings.color_space {
+                ColorSpace::Linear => channels.srgb(),
+                ColorSpace::Gamma => channels.unorm(),
+            },
+            samples: vk::SampleCountFlags::from_raw(settings.msaa),
+            gbuffer: settings.stage == LightingStage::Deferred,
+            tiles: UVec2::ONE,
+        }
+    }
+
+    /// From one tile to the next. GPUs shade pixels in aligned blocks, which every tile must meet
+    /// in the same way.
+    pub fn tile_pitch(&self) -> UVec2 {
+        self.size.map(|side| side.next_multiple_of(16))
+    }
+
+    /// The size of its images.
+    pub fn extent(&self) -> vk::Extent2D {
+        let UVec2 { x, y } = self.tile_pitch() * (self.tiles - 1) + self.size;
+        vk::Extent2D { width: x, height: y }
+    }
+
+    /// Where tile number `index` lies.
+    pub(super) fn tile(&self, index: u32) -> vk::Rect2D {
+        let corner = uvec2(index % self.tiles.x, index / self.tiles.x) * self.tile_pitch();
+        vk::Rect2D {
+            offset: vk::Offset2D { x: corner.x as i32, y: corner.y as i32 },
+            extent: vk::Extent2D { width: self.size.x, height: self.size.y },
+        }
+    }
+
+    /// About how many bytes its images take.
+    pub fn bytes(&self) -> u64 {
+        let samples = u64::from(self.samples.as_raw());
+        let resolved = if samples > 1 { 4 } else { 0 };
+        let per_pixel = 8 * samples + resolved + if self.gbuffer { 16 } else { 0 };
+        u64::from(self.extent().width) * u64::from(self.extent().height) * per_pixel
     }
 }
 
@@ -23,9 +77,9 @@ pub fn color_format(space: ColorSpace, channels: Channels) -> vk::Format {
 pub struct Target {
     /// The picture. A pass leaves it as [`Access::COLOR_ATTACHMENT`].
     pub(crate) color: Arc<Image>,
-    /// Samples a pixel.
-    pub(super) samples: vk::SampleCountFlags,
-    /// Only where the scene has the deferred stage.
+    /// What it was made from.
+    pub(crate) desc: TargetDesc,
+    /// Only for the deferred stage.
     pub(super) gbuffer: Option<Arc<GBuffer>>,
     /// Under MSAA we draw into this, and the end of the pass averages it into `color`.
     multisampled: Option<Image>,
@@ -33,14 +87,15 @@ pub struct Target {
 }
 
 impl Target {
-    /// Makes a target for `scene`. To be copied to a window, it needs the window's `channels`.
-    pub fn new(device: &Arc<Device>, scene: &Scene, channels: Channels) -> Result<Arc<Self>> {
-        let size = scene.cell_size();
-        let extent = vk::Extent2D { width: size.x, height: size.y };
-        let format = color_format(scene.color_space, channels);
-        let samples = vk::SampleCountFlags::from_raw(scene.msaa);
-        let deferred = scene.stages.contains(&LightingStage::Deferred);
-        ensure!(!deferred || scene.msaa == 1, "a G-buffer has one sample a pixel");
+    /// Makes the images.
+    pub fn new(device: &Arc<Device>, desc: TargetDesc) -> Result<Arc<Self>> {
+        let TargetDesc { size, format, samples, gbuffer: deferred, tiles } = desc;
+        let multisampled = samples != vk::SampleCountFlags::TYPE_1;
+        ensure!(!deferred || !multisampled, "a G-buffer has one sample a pixel");
+        ensure!(size.min(tiles).min_element() > 0, "a target cannot be empty");
+        let order = Channels::of(format);
+        ensure!([order.srgb(), order.unorm()].contains(&format), "a target has 8-bit pixels");
+        let extent = desc.extent();
         // These are never loaded or stored, so a tile-based GPU need not write them to memory.
         let transient = |name: &str, format: vk::Format, usage: Usage| {
             let desc = ImageDesc::new(format, extent, usage | Usage::TRANSIENT_ATTACHMENT);
@@ -49,11 +104,11 @@ impl Target {
         let usage = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::SAMPLED;
         Ok(Arc::new(Self {
             color: Arc::new(Image::new(device, "picture", ImageDesc::new(format, extent, usage))?),
-            samples,
+            desc,
             gbuffer: deferred
                 .then(|| GBuffer::new(device, format, extent).map(Arc::new))
                 .transpose()?,
-            multisampled: (scene.msaa > 1)
+            multisampled: multisampled
                 .then(|| transient("multisampled picture", format, Usage::COLOR_ATTACHMENT))
                 .transpose()?,
             depth: transient("depth buffer", DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT)?,

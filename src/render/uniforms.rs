@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::scene::material::ResolvedMaterial;
-use crate::scene::{Content, LightKind, LightingModel, MAX_LIGHTS, Scene};
+use crate::scene::{Content, LightKind, MAX_LIGHTS, MaterialOverrides, Setup};
 
 /// `View` in `shaders/include/view.glsl`.
 #[repr(C)]
@@ -27,23 +27,23 @@ pub struct View {
 }
 
 impl View {
-    /// The view of `scene` on a target whose width over height is `aspect`.
-    pub fn new(scene: &Scene, aspect: f64) -> Self {
-        let world_from_model = scene.world_from_model();
-        let clip_from_world = scene.camera.clip_from_world(aspect, scene.radius());
+    /// The view of a mesh of this `radius`, on a target whose width over height is `aspect`.
+    pub fn new(Setup { world, settings }: &Setup, radius: f64, aspect: f64) -> Self {
+        let world_from_model = world.world_from_model();
+        let clip_from_world = world.camera.clip_from_world(aspect, radius * world.radius());
         // The front layer has the nearest 1/N of the depth range.
-        let unsqueeze = DMat4::from_scale(DVec3::new(1.0, 1.0, scene.layers.into()));
+        let unsqueeze = DMat4::from_scale(DVec3::new(1.0, 1.0, settings.layers.into()));
         // Shaders normalize the result, so the size is ours to keep within `f32`'s range.
         let normals =
-            world_from_model.inverse().transpose() * f64::from(scene.scale.abs().min_element());
+            world_from_model.inverse().transpose() * f64::from(world.scale.abs().min_element());
         let normals = normals.as_mat4();
         Self {
             clip_from_model: (clip_from_world * world_from_model).as_mat4(),
             world_from_model: world_from_model.as_mat4(),
             world_from_clip: (clip_from_world.inverse() * unsqueeze).as_mat4(),
             normal_matrix: [normals.x_axis, normals.y_axis, normals.z_axis],
-            eye: scene.camera.eye.extend(0.0),
-            ambient: scene.ambient.in_space(scene.color_space).extend(0.0),
+            eye: world.camera.eye.extend(0.0),
+            ambient: world.ambient.in_space(settings.color_space).extend(0.0),
         }
     }
 }
@@ -74,18 +74,21 @@ pub struct Material {
 
 impl Material {
     /// The material of each part of the mesh.
-    pub fn of_parts(content: &Content, scene: &Scene, model: &LightingModel) -> Result<Vec<Self>> {
-        let defaults = model.defaults()?;
-        let surfaces =
-            content.mesh.parts.iter().map(|part| content.surface_of(part, scene, &defaults));
-        Ok(surfaces.zip(0..).map(|(surface, index)| Self::new(scene, &surface, index)).collect())
+    pub fn of_parts(content: &Content, setup: &Setup) -> Result<Vec<Self>> {
+        let defaults = setup.settings.model.defaults()?;
+        let resolved =
+            content.mesh.parts.iter().map(|part| content.material_of(part, setup, &defaults));
+        Ok(resolved
+            .zip(0..)
+            .map(|(it, index)| Self::new(&it, &setup.world.material, index))
+            .collect())
     }
 
     /// The material of part `index`.
-    pub fn new(scene: &Scene, surface: &ResolvedMaterial, index: u32) -> Self {
-        let &ResolvedMaterial { tint, specular, emission, shininess, roughness, custom } = surface;
+    pub fn new(resolved: &ResolvedMaterial, given: &MaterialOverrides, index: u32) -> Self {
+        let &ResolvedMaterial { tint, specular, emission, shininess, roughness, custom } = resolved;
         // Users count V up from the bottom of the image, as Unity does; Vulkan counts it down.
-        let offset = Vec2::new(scene.offset.x, 1.0 - scene.tiling.y - scene.offset.y);
+        let offset = Vec2::new(given.offset.x, 1.0 - given.tiling.y - given.offset.y);
         Self {
             tint,
             shininess,
@@ -94,7 +97,7 @@ impl Material {
             emission,
             index,
             custom,
-            tiling: scene.tiling,
+            tiling: given.tiling,
             offset,
         }
     }
@@ -115,17 +118,17 @@ pub type Lights = [LightSource; MAX_LIGHTS];
 
 const _: () = assert!(size_of::<Lights>() <= 128, "128 bytes is all that every device has");
 
-/// The scene's lights, directional ones first.
-pub fn lights(scene: &Scene) -> Lights {
+/// The set-up's lights, directional ones first.
+pub fn lights(Setup { world, settings }: &Setup) -> Lights {
     let mut sources = Lights::zeroed();
-    let sorted = scene.lights_of(LightKind::Directional).chain(scene.lights_of(LightKind::Point));
+    let sorted = world.lights_of(LightKind::Directional).chain(world.lights_of(LightKind::Point));
     for (source, light) in sources.iter_mut().zip(sorted) {
         let vector = match light.kind {
             LightKind::Directional => light.vector.as_dvec3().normalize().as_vec3(),
             LightKind::Point => light.vector,
         };
         source.vector = vector.extend(0.0);
-        source.color = light.color.in_space(scene.color_space).extend(0.0);
+        source.color = light.color.in_space(settings.color_space).extend(0.0);
     }
     sources
 }

@@ -2,7 +2,7 @@
 
 use super::text::{self, Report, or_none};
 use crate::measure::Header;
-use crate::measure::advice::{Advice, MOST_TRIANGLES, PEAK_FACTOR};
+use crate::measure::advice::{Advice, MOST_TRIANGLES};
 use crate::measure::statistics::Interval;
 use crate::picture::labels::count;
 
@@ -17,7 +17,7 @@ pub fn reason(advice: &Advice) -> String {
     let error = |side: &str| {
         format!(
             "the worst view's error is {:.3}, {side} the limit of {}",
-            advice.flip.worst, advice.max_error
+            advice.flip.patch, advice.max_error
         )
     };
     if !advice.detail_maps.is_empty() {
@@ -25,18 +25,13 @@ pub fn reason(advice: &Advice) -> String {
             "its material has a {} map, which a vertex cannot carry",
             advice.detail_maps.join(" and a ")
         )
-    } else if advice.flip.worst >= advice.max_error {
+    } else if !advice.looks_right {
         let gain = if advice.saves {
             format!("though it would save {saving} of the time")
         } else {
             "and it saves no clear time".into()
         };
         format!("per vertex {}, {gain}", error("above"))
-    } else if !advice.looks_right {
-        format!(
-            "per vertex a small spot, such as a highlight, has an error of {:.3}, over {PEAK_FACTOR} times the limit of {}",
-            advice.flip.peak, advice.max_error
-        )
     } else if advice.saves {
         format!("{}, and it saves {saving} of the time", error("below"))
     } else {
@@ -49,16 +44,24 @@ pub fn reason(advice: &Advice) -> String {
 
 /// The answer.
 pub fn report(header: &Header, advice: &Advice) -> Report {
-    let mut report = Report::timed("Per vertex or per pixel?", header);
+    let mut report = Report::timed("per vertex or per pixel?", header);
     let Advice { recommendation, model, .. } = advice;
+    let opening = match &advice.stand_ins[..] {
+        [] => "Light".into(),
+        few @ ([_] | [_, _]) => format!("Judged with {}, light", few.join(" and ")),
+        [first, rest @ ..] => {
+            format!("Judged with {first} and {} more stand-ins, light", rest.len())
+        }
+    };
     let mut answer =
-        format!("Light this mesh {} with {model}: {}", recommendation.phrase(), reason(advice));
+        format!("{opening} this mesh {} with {model}: {}", recommendation.phrase(), reason(advice));
     // Frame rates have no interval, so only a clear step the other way counts against the passes.
     if (advice.saves && advice.frame_saving <= 0.0) || (!advice.saves && advice.frame_saving > 0.05)
     {
         answer += &format!(
-            "; frames in flight disagree with the timed passes, saving {:.1}%",
-            100.0 * advice.frame_saving
+            ". Counting whole frames disagrees: there, per vertex took {:.1}% {} time",
+            100.0 * advice.frame_saving.abs(),
+            if advice.frame_saving > 0.0 { "less" } else { "more" }
         );
     }
     report.findings.push(answer + ".");

@@ -9,13 +9,16 @@ use crate::measure::bench::{Bench, Comparison};
 use crate::measure::fps::FrameRate;
 use crate::measure::verdict::Verdict;
 use crate::picture::labels::{count, duration};
+use crate::scene::Experiment;
+use crate::scene::experiment::SetupId;
+
+pub(super) const METHOD: &str = "Intervals are 95%. A verdict holds for this device only.";
 
 /// The table of times, ending with a sentence for each comparison.
-pub fn report(header: &Header, bench: &Bench) -> Report {
-    let mut report = Report::timed("What each stage costs", header);
+pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report {
+    let mut report = Report::timed("what the lighting costs", header);
     let headings = [
-        "model",
-        "stage",
+        "set-up",
         "GPU time",
         "±",
         "wall",
@@ -24,11 +27,10 @@ pub fn report(header: &Header, bench: &Bench) -> Report {
         "fragment runs",
         "samples",
     ];
-    let mut table = Table::new(&headings, 2);
+    let mut table = Table::new(&headings, 1);
     for timing in &bench.results {
         table.rows.push(vec![
-            timing.model.clone(),
-            timing.stage.name().into(),
+            timing.label.clone(),
             or_none(timing.gpu_ms, |ms| duration(ms.estimate)),
             or_none(timing.gpu_ms, |ms| format!("{:.1}%", 100.0 * ms.precision())),
             or_none(timing.wall_ms, duration),
@@ -38,7 +40,7 @@ pub fn report(header: &Header, bench: &Bench) -> Report {
             count(timing.samples as u64),
         ]);
     }
-    report.tables.push(table);
+    report.tables.push(table.without_empty_columns());
     report.notes = vec![
         format!(
             "The mesh covers {} pixels, {} a triangle. The floor, a pass that only clears, is {}.",
@@ -50,10 +52,10 @@ pub fn report(header: &Header, bench: &Bench) -> Report {
             "The control, one pipeline against itself, is {}.",
             or_none(bench.control.ratio, text::ratio)
         ),
-        "Intervals are 95%. A verdict holds for this device, at 32-bit precision.".into(),
+        METHOD.into(),
     ];
     report.notes.extend(warnings(bench));
-    report.findings = bench.comparisons.iter().map(sentence).collect();
+    report.findings = bench.comparisons.iter().map(|it| sentence(experiment, it)).collect();
     report
 }
 
@@ -86,33 +88,43 @@ pub(super) fn warnings(bench: &Bench) -> Vec<String> {
     lines
 }
 
+/// The model that two set-ups share, as the start of a sentence about them.
+pub(super) fn topic(experiment: &Experiment, ids: [SetupId; 2]) -> String {
+    let [baseline, candidate] = ids.map(|id| &experiment.entry(id).setup.settings.model);
+    if baseline == candidate { format!("{}: ", baseline.name) } else { String::new() }
+}
+
+/// "B takes 0.93× the time of A (0.92–0.94)", if that was measured.
+pub(super) fn time_clause(experiment: &Experiment, comparison: &Comparison) -> String {
+    let [baseline, candidate] = comparison.ids.map(|id| experiment.entry(id).phrase());
+    match comparison.ratio.map(text::ratio_parts) {
+        Some([ratio, interval]) => {
+            format!("{candidate} takes {ratio} the time of {baseline} ({interval})")
+        }
+        None => format!("{candidate} has too few samples to be timed against {baseline}"),
+    }
+}
+
 /// One comparison in plain words.
-pub fn sentence(comparison: &Comparison) -> String {
-    let Comparison { model, verdict, .. } = comparison;
-    let (baseline, candidate) = (comparison.baseline.phrase(), comparison.candidate.phrase());
-    let Some((ratio, difference)) = comparison.ratio.zip(comparison.difference_ms) else {
-        return format!("{model}: too few samples to compare {candidate} with {baseline}.");
-    };
-    let digits = if ratio.high - ratio.low < 0.02 { 3 } else { 2 };
-    let (estimate, low, high) = (ratio.estimate, ratio.low, ratio.high);
-    let micros = text::number(1e3 * difference.estimate.abs());
-    let ending = match verdict {
-        Verdict::Slower => format!("{micros} µs more a pass"),
-        Verdict::Faster => format!("{micros} µs less a pass"),
+pub fn sentence(experiment: &Experiment, comparison: &Comparison) -> String {
+    let start = topic(experiment, comparison.ids) + &time_clause(experiment, comparison);
+    let Some(difference) = comparison.difference_ms else { return start + "." };
+    let amount = duration(difference.estimate.abs());
+    let ending = match comparison.verdict {
+        Verdict::Slower => format!("{amount} more a pass"),
+        Verdict::Faster => format!("{amount} less a pass"),
         Verdict::Same => "the same to within 1%".into(),
         Verdict::Unclear => "which leaves it unclear".into(),
     };
-    format!(
-        "{model}: {candidate} costs {estimate:.digits$}× {baseline} ({low:.digits$}–{high:.digits$}), {ending}."
-    )
+    format!("{start}, {ending}.")
 }
 
 /// A bar for each time, with its interval.
-pub fn svg(header: &Header, bench: &Bench) -> Result<String> {
+pub fn svg(header: &Header, experiment: &Experiment, bench: &Bench) -> Result<String> {
     let bars = bench
         .results
         .iter()
-        .filter_map(|timing| Some((timing.model.as_str(), timing.stage, timing.gpu_ms?)));
+        .filter_map(|timing| Some((experiment.entry(timing.id), timing.gpu_ms?)));
     chart::bars(
         header,
         "GPU time of one pass (ms), with its 95% interval",
@@ -120,23 +132,17 @@ pub fn svg(header: &Header, bench: &Bench) -> Result<String> {
     )
 }
 
-/// A row for each model at each stage.
+/// A row for each set-up.
 pub fn csv(header: &Header, bench: &Bench) -> Result<Vec<u8>> {
-    csv::timings(header, None, [(0.0, header.scene.triangles, bench)])
+    csv::timings(header, None, [(0.0, bench)])
 }
 
 /// The table of `bench --fps`.
 pub fn fps_report(header: &Header, rates: &[FrameRate]) -> Report {
-    let mut report = Report::timed("Frames a second", header);
-    let mut table = Table::new(&["model", "stage", "frames a second", "frames"], 2);
-    let row = |rate: &FrameRate| {
-        vec![
-            rate.model.clone(),
-            rate.stage.name().into(),
-            format!("{:.1}", rate.fps),
-            count(rate.frames),
-        ]
-    };
+    let mut report = Report::timed("frames a second", header);
+    let mut table = Table::new(&["set-up", "frames a second", "frames"], 1);
+    let row =
+        |rate: &FrameRate| vec![rate.label.clone(), format!("{:.1}", rate.fps), count(rate.frames)];
     table.rows = rates.iter().map(row).collect();
     report.tables.push(table);
     report
@@ -146,11 +152,11 @@ pub fn fps_report(header: &Header, rates: &[FrameRate]) -> Report {
 }
 
 /// A bar for each frame rate.
-pub fn fps_svg(header: &Header, rates: &[FrameRate]) -> Result<String> {
+pub fn fps_svg(header: &Header, experiment: &Experiment, rates: &[FrameRate]) -> Result<String> {
     let exactly =
         |fps: f64| crate::measure::statistics::Interval { estimate: fps, low: fps, high: fps };
     let bars: Vec<_> =
-        rates.iter().map(|rate| (rate.model.as_str(), rate.stage, exactly(rate.fps))).collect();
+        rates.iter().map(|rate| (experiment.entry(rate.id), exactly(rate.fps))).collect();
     chart::bars(header, "Frames a second", &bars)
 }
 

@@ -12,7 +12,7 @@ use crate::picture::theme::SERIES;
 
 /// The reflected energy by angle, ending with a verdict on each model.
 pub fn report(header: &Header, models: &[Brdf]) -> Report {
-    let mut report = Report::new("What each model reflects", header);
+    let mut report = Report::new("what each model reflects", header);
     report.context.truncate(1);
     let shown = |brdf: &Brdf| {
         brdf.energy.iter().step_by(3).chain(brdf.energy.last()).copied().collect::<Vec<_>>()

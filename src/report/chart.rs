@@ -8,11 +8,12 @@ use plotters::coord::ranged1d::ValueFormatter;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::text::number;
+use super::text::{number, today};
 use crate::measure::Header;
 use crate::measure::statistics::Interval;
 use crate::picture::theme;
-use crate::scene::LightingStage;
+use crate::scene::experiment::Entry;
+use crate::scene::text::printable;
 
 pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub type Chart<'a, 'b, X, Y> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<X, Y>>;
@@ -25,30 +26,38 @@ pub const fn rgb(color: egui::Color32) -> RGBColor {
     RGBColor(color.r(), color.g(), color.b())
 }
 
-pub fn stage_color(stage: LightingStage) -> RGBColor {
-    rgb(theme::SERIES[stage as usize])
+pub fn color_of(entry: &Entry) -> RGBColor {
+    rgb(theme::color_of(entry))
 }
 
 pub fn font(size: u32, color: &'static RGBColor) -> TextStyle<'static> {
     ("sans-serif", size).into_font().color(color)
 }
 
-/// An SVG of this `height`, filled by `draw`, with the device named at its foot.
+/// An SVG of this `height`, filled by `draw`, with the mesh, the date, the device and any
+/// warnings at its foot.
 pub fn sheet(
     header: &Header,
     height: u32,
     draw: impl FnOnce(&Area) -> Result<()>,
 ) -> Result<String> {
+    const LINE_HEIGHT: u32 = 22;
+    const LINE_LETTERS: usize = 140;
+    let Header { asset, device, warnings, .. } = header;
+    let mut foot =
+        vec![format!("{asset}, {}. {}, {} ({})", today(), device.name, device.driver, device.kind)];
+    for warning in warnings {
+        let letters: Vec<char> = format!("Warning: {warning}").chars().collect();
+        foot.extend(letters.chunks(LINE_LETTERS).map(String::from_iter));
+    }
     let mut svg = String::new();
     {
-        let root = SVGBackend::with_string(&mut svg, (WIDTH, height + 30)).into_drawing_area();
+        let size = (WIDTH, height + 8 + LINE_HEIGHT * foot.len() as u32);
+        let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         root.fill(&rgb(theme::PAPER))?;
-        let device = &header.device;
-        root.draw_text(
-            &format!("{}, {} ({})", device.name, device.driver, device.kind),
-            &font(15, &SOFT_INK),
-            (16, height as i32 + 6),
-        )?;
+        for (line, top) in foot.iter().zip((height + 6..).step_by(LINE_HEIGHT as usize)) {
+            root.draw_text(&printable(line), &font(15, &SOFT_INK), (16, top as i32))?;
+        }
         draw(&root.split_vertically(height).0)?;
         root.present()?;
     }
@@ -62,7 +71,7 @@ pub fn titled<'a, 'b>(
 ) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
     let mut builder = ChartBuilder::on(area);
     builder
-        .caption(title, font(20, &INK))
+        .caption(printable(title), font(20, &INK))
         .margin(16)
         .margin_right(30)
         .x_label_area_size(44)
@@ -93,7 +102,7 @@ where
 pub fn legend(area: &Area, entries: &[(String, RGBColor)]) -> Result<()> {
     let mut x = 84;
     for (name, color) in entries {
-        area.draw_text(name, &font(16, &INK).color(color), (x, 52))?;
+        area.draw_text(&printable(name), &font(16, &INK).color(color), (x, 52))?;
         x += 7 * name.chars().count() as i32 + 18;
     }
     Ok(())
@@ -106,37 +115,31 @@ pub fn span(values: impl Iterator<Item = f64>, room: f64) -> Range<f64> {
     least / room..most * room
 }
 
-/// A horizontal bar for each model at each stage.
-pub fn bars(
-    header: &Header,
-    title: &str,
-    bars: &[(&str, LightingStage, Interval)],
-) -> Result<String> {
+/// A horizontal bar for each set-up.
+pub fn bars(header: &Header, title: &str, bars: &[(&Entry, Interval)]) -> Result<String> {
+    let longest_label =
+        bars.iter().map(|(entry, _)| entry.label.chars().count()).max().unwrap_or(0);
     let rows = bars.len().max(1);
     sheet(header, 110 + 34 * rows as u32, |area| {
-        let most = span(bars.iter().map(|(_, _, value)| value.high), 1.12).end;
+        let most = span(bars.iter().map(|(_, value)| value.high), 1.12).end;
         let mut chart = titled(area, title)
-            .margin_left(270)
+            .margin_left((30 + 8 * longest_label as u32).min(WIDTH / 2))
             .y_label_area_size(0)
             .x_label_area_size(28)
             .build_cartesian_2d(0.0..most, 0.0..rows as f64)?;
         axes(&mut chart, "", [10, 0])?;
-        for (row, &(model, stage, value)) in bars.iter().rev().enumerate() {
+        for (row, &(entry, value)) in bars.iter().rev().enumerate() {
             let y = row as f64 + 0.5;
             let bar = Rectangle::new(
                 [(0.0, y - 0.34), (value.estimate, y + 0.34)],
-                stage_color(stage).filled(),
+                color_of(entry).filled(),
             );
             let band = Rectangle::new([(value.low, y - 0.1), (value.high, y + 0.1)], INK.filled());
             chart.draw_series([bar, band])?;
             let beside = |side: HPos| font(17, &INK).pos(Pos::new(side, VPos::Center));
             let ((left, middle), (right, _)) =
                 (chart.backend_coord(&(0.0, y)), chart.backend_coord(&(value.high, y)));
-            area.draw_text(
-                &format!("{model}, {}", stage.phrase()),
-                &beside(HPos::Right),
-                (left - 10, middle),
-            )?;
+            area.draw_text(&entry.label, &beside(HPos::Right), (left - 10, middle))?;
             area.draw_text(&number(value.estimate), &beside(HPos::Left), (right + 8, middle))?;
         }
         Ok(())

@@ -6,14 +6,17 @@ use crate::measure::Header;
 use crate::measure::bench::Bench;
 use crate::measure::fps::FrameRate;
 use crate::measure::statistics::Interval;
+use crate::scene::text::printable;
 
 /// Keeps a spreadsheet from running a file's name as a formula.
 fn as_text(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{text}")
-    } else {
-        text.into()
-    }
+    let text = printable(text);
+    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
+}
+
+/// The columns that end every row.
+fn last_cells(header: &Header, label: &str) -> [String; 3] {
+    [&header.device.name, label, &header.warnings.join("; ")].map(as_text)
 }
 
 fn cell(value: Option<impl ToString>) -> String {
@@ -24,22 +27,19 @@ fn cells(interval: Option<Interval>) -> [String; 3] {
     [interval.map(|i| i.estimate), interval.map(|i| i.low), interval.map(|i| i.high)].map(cell)
 }
 
-/// A row for each timing of each `(value, triangles, bench)`. A sweep names its `axis`.
+/// A row for each timing of each `(value, bench)`. A sweep names its `axis`.
 pub fn timings<'a>(
     header: &Header,
     axis: Option<&str>,
-    benches: impl IntoIterator<Item = (f64, u64, &'a Bench)>,
+    benches: impl IntoIterator<Item = (f64, &'a Bench)>,
 ) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let headings = "model stage gpu_ms gpu_ms_low gpu_ms_high ratio ratio_low ratio_high verdict wall_ms floor_ms \
-        samples vertex_invocations fragment_invocations covered_pixels triangles device";
+        samples vertex_invocations fragment_invocations covered_pixels triangles device label warnings";
     writer.write_record(axis.iter().flat_map(|_| ["over", "value"]).chain(headings.split(' ')))?;
-    for (value, triangles, bench) in benches {
+    for (value, bench) in benches {
         for timing in &bench.results {
-            let comparison = bench
-                .comparisons
-                .iter()
-                .find(|it| it.model == timing.model && it.candidate == timing.stage);
+            let comparison = bench.comparison(timing.id);
             let mut row: Vec<String> =
                 axis.iter().flat_map(|axis| [axis.to_string(), value.to_string()]).collect();
             row.extend([as_text(&timing.model), timing.stage.name().into()]);
@@ -53,9 +53,9 @@ pub fn timings<'a>(
                 cell(timing.vertex_invocations),
                 cell(timing.fragment_invocations),
                 timing.covered_pixels.to_string(),
-                triangles.to_string(),
-                as_text(&header.device.name),
+                timing.triangles.to_string(),
             ]);
+            row.extend(last_cells(header, &timing.label));
             writer.write_record(row)?;
         }
     }
@@ -65,14 +65,14 @@ pub fn timings<'a>(
 /// A row for each frame rate.
 pub fn frame_rates(header: &Header, rates: &[FrameRate]) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(["model", "stage", "fps", "frames", "device"])?;
+    writer.write_record(["model", "stage", "fps", "frames", "device", "label", "warnings"])?;
     for rate in rates {
         writer.serialize((
             as_text(&rate.model),
             rate.stage,
             rate.fps,
             rate.frames,
-            as_text(&header.device.name),
+            last_cells(header, &rate.label),
         ))?;
     }
     Ok(writer.into_inner()?)

@@ -1,15 +1,93 @@
 //! A report as one page that needs no other file.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::UVec2;
 use image::RgbImage;
 
-use super::text::{Report, Table};
+use super::text::{self, Report, Table};
+use crate::lab::Lab;
+use crate::measure::diff::Diff;
+use crate::scene::experiment::Entry;
+use crate::scene::text::printable;
 
 const STYLE: &str = include_str!("../../assets/report.css");
+const SCRIPT: &str = include_str!("../../assets/report.js");
+
+/// A picture on a page. Its labels are the page's own text, so they can be read at any width.
+pub enum Figure {
+    /// One picture and its label.
+    Picture(String, Arc<RgbImage>),
+    /// Two, with a line between them that the reader can move.
+    Wipe([(String, Arc<RgbImage>); 2]),
+}
+
+impl Figure {
+    /// The wipe between the two sides of `diff`, and a heat map of its error.
+    pub fn of_diff(diff: &Diff) -> Vec<Self> {
+        let wipe = Self::Wipe(
+            [&diff.baseline, &diff.candidate].map(|side| (side.phrase.clone(), side.image.clone())),
+        );
+        let label = "Where they differ, by FLIP: from black (not at all) through purple to yellow";
+        let map = super::diff::heat_map(diff).map(|map| Self::Picture(label.into(), Arc::new(map)));
+        [wipe].into_iter().chain(map).collect()
+    }
+
+    /// A wipe for each of the lab's first pairs, or its only set-up, no larger than a page needs.
+    pub fn of_lab(lab: &Lab) -> Result<Vec<Self>> {
+        const MOST_PAIRS: usize = 12;
+        const LONGEST_SIDE: u32 = 1280;
+        let largest =
+            lab.experiment.setups().map(|it| it.settings.size().max_element()).max().unwrap_or(1);
+        let side = |entry: &Entry| -> Result<(String, Arc<RgbImage>)> {
+            let size = entry.setup.settings.size() * LONGEST_SIDE.min(largest) / largest;
+            let setup = entry.setup.changed(|it| it.settings.size = Some(size.max(UVec2::ONE)));
+            Ok((entry.label.clone(), Arc::new(lab.snapshot(&setup)?)))
+        };
+        if lab.experiment.pairs().next().is_none() {
+            let (label, picture) = side(lab.experiment.first())?;
+            return Ok(vec![Self::Picture(label, picture)]);
+        }
+        lab.experiment
+            .pairs()
+            .take(MOST_PAIRS)
+            .map(|pair| Ok(Self::Wipe([side(pair.baseline)?, side(pair.candidate)?])))
+            .collect()
+    }
+
+    fn html(&self) -> Result<String> {
+        let image = |label: &str, picture: &RgbImage| -> Result<String> {
+            let data = BASE64_STANDARD.encode(super::png(picture)?);
+            Ok(format!("<img alt=\"{}\" src=\"data:image/png;base64,{data}\">", escape(label)))
+        };
+        Ok(match self {
+            Self::Picture(label, picture) => {
+                format!(
+                    "<figure><figcaption>{}</figcaption>{}</figure>\n",
+                    escape(label),
+                    image(label, picture)?
+                )
+            }
+            Self::Wipe([(left, first), (right, second)]) => format!(
+                "<figure><figcaption><span class=\"a\">◀ {}</span><span class=\"b\">{} ▶</span></figcaption>\
+                 <div class=\"wipe\">{}{}<input type=\"range\" max=\"1000\" value=\"500\" aria-label=\"Where the wipe stands\"></div></figure>\n",
+                escape(left),
+                escape(right),
+                image(left, first)?,
+                image(right, second)?,
+            ),
+        })
+    }
+}
 
 fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 fn paragraphs(class: &str, lines: &[String]) -> String {
@@ -29,21 +107,24 @@ fn table(table: &Table) -> String {
 }
 
 impl Report {
-    /// The page: the answer, then the `chart`, the tables, the `picture` and the command.
-    pub fn html(&self, chart: &str, picture: &RgbImage) -> Result<Vec<u8>> {
+    /// The page: the answer, then the `chart`, the tables, the `figures` and the command.
+    pub fn html(&self, chart: &str, figures: &[Figure]) -> Result<Vec<u8>> {
         let page = format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-             <title>shadelab: {title}</title>\n<style>\n{STYLE}</style>\n<main>\n<h1>{title}</h1>\n\
-             {findings}{context}{chart}\n{tables}\
-             <img alt=\"The scene at each stage\" src=\"data:image/png;base64,{picture}\">\n\
-             {notes}<h2>To reproduce it</h2>\n<pre>{command}</pre>\n</main>\n</html>\n",
-            title = self.title,
+             <title>{title}, {date} (shadelab)</title>\n<style>\n{STYLE}</style>\n<main>\n\
+             <h1>{title} <time>{date}</time></h1>\n\
+             {findings}{warnings}{context}{chart}\n{tables}<div class=\"figures\">\n{figures}</div>\n\
+             {notes}<h2>To reproduce it</h2>\n<pre>{command}</pre>\n</main>\n\
+             <script>\n{SCRIPT}</script>\n</html>\n",
+            title = escape(&self.title),
+            date = text::today(),
             findings = paragraphs("finding", &self.findings),
+            warnings = paragraphs("warning", &self.warnings),
             context = paragraphs("note", &self.context),
             tables = self.tables.iter().map(table).collect::<String>(),
             notes = paragraphs("note", &self.notes),
-            picture = BASE64_STANDARD.encode(super::png(picture)?),
+            figures = figures.iter().map(Figure::html).collect::<Result<String>>()?,
             command = escape(&self.command),
         );
         Ok(page.into_bytes())

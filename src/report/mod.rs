@@ -4,10 +4,12 @@ pub mod advice;
 pub mod bench;
 pub mod brdf;
 mod chart;
+pub mod compare;
 mod csv;
 pub mod devices;
 pub mod diff;
-mod html;
+pub mod html;
+mod markdown;
 pub mod output;
 pub mod sweep;
 mod text;
@@ -18,6 +20,7 @@ use serde::Serialize;
 
 pub use self::text::Report;
 use crate::measure::Header;
+use crate::scene::text::is_unprintable;
 
 /// A JSON document: the header's fields, then the body's.
 pub fn json(header: &Header, body: impl Serialize) -> Result<Vec<u8>> {
@@ -28,9 +31,15 @@ pub fn json(header: &Header, body: impl Serialize) -> Result<Vec<u8>> {
         #[serde(flatten)]
         body: Body,
     }
-    let mut bytes = serde_json::to_vec_pretty(&Document { header, body })?;
-    bytes.push(b'\n');
-    Ok(bytes)
+    let mut text = String::new();
+    for letter in serde_json::to_string_pretty(&Document { header, body })?.chars() {
+        // JSON itself escapes only the first 32 of the codes that a terminal obeys.
+        match letter != '\n' && is_unprintable(letter) {
+            true => text += &format!("\\u{:04x}", u32::from(letter)),
+            false => text.push(letter),
+        }
+    }
+    Ok((text + "\n").into_bytes())
 }
 
 /// A PNG file's bytes.

@@ -60,6 +60,11 @@ impl Output {
         self.method != Method::Append && follow_links(path).is_ok_and(|path| path == self.target)
     }
 
+    /// The folder that it is really in.
+    pub fn folder(&self) -> &Path {
+        self.target.parent().unwrap_or(&self.target)
+    }
+
     /// The file that writing would replace, unless there is none or it is empty.
     pub fn replaced_file(&self) -> Option<File> {
         let has_contents = fs::metadata(&self.target).is_ok_and(|old| old.len() > 0);
@@ -125,18 +130,18 @@ fn has_hard_links(_: &fs::Metadata) -> bool {
     false
 }
 
-/// Writes `shadelab.EXTENSION` in the current folder, or `shadelab-2.EXTENSION` and so on: never
+/// Writes `shadelab.EXTENSION` in `folder`, or `shadelab-2.EXTENSION` and so on: never
 /// over a file.
-pub fn write_new(extension: &str, bytes: &[u8]) -> Result<PathBuf> {
+pub fn write_new(folder: &Path, extension: &str, bytes: &[u8]) -> Result<PathBuf> {
     let write = || -> Result<PathBuf> {
-        let mut path = PathBuf::from(format!("shadelab.{extension}"));
+        let mut path = folder.join(format!("shadelab.{extension}"));
         let mut draft = draft_beside(&path)?;
         draft.write_all(bytes)?;
         let mut number = 1;
         while let Err(refusal) = draft.persist_noclobber(&path) {
             ensure!(refusal.error.kind() == ErrorKind::AlreadyExists, refusal.error);
             number += 1;
-            (draft, path) = (refusal.file, format!("shadelab-{number}.{extension}").into());
+            (draft, path) = (refusal.file, folder.join(format!("shadelab-{number}.{extension}")));
         }
         Ok(path)
     };

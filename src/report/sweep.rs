@@ -3,41 +3,52 @@
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::chart::{self, Area, Chart, INK, stage_color};
+use super::chart::{self, Area, Chart, INK, color_of};
 use super::text::{self, Report, Table, number, or_none};
 use super::{bench, csv};
 use crate::measure::Header;
 use crate::measure::axis::Axis;
 use crate::measure::statistics::Interval;
-use crate::measure::sweep::{Crossover, Sweep};
+use crate::measure::sweep::{Crossover, Point, Sweep};
 use crate::picture::labels::duration;
-use crate::scene::{LightingStage, Scene, parse};
+use crate::scene::experiment::{Entry, Group};
+use crate::scene::{Experiment, parse};
 
-/// A table for each model, ending with where the stages cross.
-pub fn report(header: &Header, scene: &Scene, sweep: &Sweep) -> Report {
-    let mut report = Report::timed("Cost along one axis", header);
-    let (stages, unit) = (&scene.stages, sweep.over.unit());
-    let others = stages.len() - 1;
-    for (row, model) in scene.models.iter().enumerate() {
-        let mut table = Table::new(&["model", unit, "pixels a triangle"], 1);
-        table.headings.extend(stages.iter().map(|stage| stage.name().into()));
-        table.headings.extend(stages[1..].iter().flat_map(|stage| {
-            [format!("{} / {}", stage.name(), stages[0].name()), "verdict".into()]
-        }));
-        for point in &sweep.points {
+/// What a group's table and chart are called: its model, if it has only one.
+fn title<'a>(header: &'a Header, group: &'a Group) -> &'a str {
+    if group.shares_model() { group.baseline().setup.settings.model.title() } else { &header.asset }
+}
+
+/// A table for each group, ending with where its set-ups cross.
+pub fn report(header: &Header, experiment: &Experiment, sweep: &Sweep) -> Report {
+    let unit = sweep.over.unit();
+    let mut report = Report::timed(
+        &format!("cost against {}", parse::name_of(&Axis::NAMED, sweep.over)),
+        header,
+    );
+    for group in &experiment.groups {
+        let (entries, baseline) = (&group.entries, &group.baseline().name);
+        let mut table = Table::new(&["", unit, "pixels a triangle"], 1);
+        table.headings.extend(entries.iter().map(|entry| entry.name.clone()));
+        table.headings.extend(
+            entries[1..]
+                .iter()
+                .flat_map(|it| [format!("{} / {baseline}", it.name), "verdict".into()]),
+        );
+        for Point { value, bench, .. } in &sweep.points {
             let mut cells = vec![
-                model.name.clone(),
-                number(point.value),
-                number(point.bench.pixels_per_triangle),
+                title(header, group).into(),
+                number(*value),
+                number(bench.pixels_per_triangle),
             ];
-            let timings = &point.bench.results[row * stages.len()..][..stages.len()];
             cells.extend(
-                timings.iter().map(|timing| or_none(timing.gpu_ms, |ms| duration(ms.estimate))),
+                entries
+                    .iter()
+                    .map(|it| or_none(bench.timing(it.id).gpu_ms, |ms| duration(ms.estimate))),
             );
-            let comparisons = &point.bench.comparisons[row * others..][..others];
+            let comparisons = entries.iter().filter_map(|entry| bench.comparison(entry.id));
             cells.extend(
                 comparisons
-                    .iter()
                     .flat_map(|it| [or_none(it.ratio, text::ratio), it.verdict.name().into()]),
             );
             table.rows.push(cells);
@@ -59,45 +70,42 @@ pub fn report(header: &Header, scene: &Scene, sweep: &Sweep) -> Report {
     report.notes.extend(
         sweep.interrupted.then(|| "Interrupted: these are the points that were done.".into()),
     );
-    report
-        .notes
-        .push("Intervals are 95%. A verdict holds for this device, at 32-bit precision.".into());
-    report.findings = sweep.crossovers.iter().map(|crossover| sentence(crossover, unit)).collect();
+    report.notes.push(bench::METHOD.into());
+    report.findings =
+        sweep.crossovers.iter().map(|crossover| sentence(experiment, crossover, unit)).collect();
     report
 }
 
-fn sentence(crossover: &Crossover, unit: &str) -> String {
-    let Crossover { model, baseline, candidate, .. } = crossover;
-    match crossover.value.zip(crossover.cheaper_beyond) {
-        Some((value, winner)) => {
-            let loser = if winner == *candidate { baseline } else { candidate };
+fn sentence(experiment: &Experiment, crossover: &Crossover, unit: &str) -> String {
+    let topic = bench::topic(experiment, crossover.ids);
+    let [baseline, candidate] = crossover.ids.map(|id| experiment.entry(id).phrase());
+    match crossover.value.zip(crossover.cheaper_beyond.as_ref()) {
+        Some((value, cheaper)) => {
+            let [winner, loser] = if *cheaper == crossover.candidate {
+                [candidate, baseline]
+            } else {
+                [baseline, candidate]
+            };
             let [at, low, high] = [value.estimate, value.low, value.high].map(number);
             format!(
-                "{model}: {} becomes cheaper than {} at about {at} {unit} ({low}–{high}).",
-                winner.phrase(),
-                loser.phrase()
+                "{topic}{winner} becomes cheaper than {loser} at about {at} {unit} ({low}–{high})."
             )
         }
-        None => format!(
-            "{model}: no crossover of {} and {} is in range.",
-            baseline.phrase(),
-            candidate.phrase()
-        ),
+        None => format!("{topic}no crossover of {baseline} and {candidate} is in range."),
     }
 }
 
-/// A row for each model at each stage at each point.
+/// A row for each set-up at each point.
 pub fn csv(header: &Header, sweep: &Sweep) -> Result<Vec<u8>> {
-    let points = sweep.points.iter().map(|point| (point.value, point.triangles, &point.bench));
+    let points = sweep.points.iter().map(|point| (point.value, &point.bench));
     csv::timings(header, Some(parse::name_of(&Axis::NAMED, sweep.over)), points)
 }
 
-type Curve = (LightingStage, Vec<(f64, Interval)>);
+type Curve<'a> = (&'a Entry, Vec<(f64, Interval)>);
 
-/// For each model, its times beside its ratios, with interval bands and the crossover.
-pub fn svg(header: &Header, scene: &Scene, sweep: &Sweep) -> Result<String> {
-    let stages = &scene.stages;
-    let others = stages.len() - 1;
+/// For each group, its times beside its ratios, with interval bands and the crossover.
+pub fn svg(header: &Header, experiment: &Experiment, sweep: &Sweep) -> Result<String> {
+    let groups = &experiment.groups;
     let across = chart::span(sweep.points.iter().map(|point| point.value), 1.1);
     let extent = |curves: &[Curve], also: Option<f64>, room: f64| {
         chart::span(
@@ -109,24 +117,19 @@ pub fn svg(header: &Header, scene: &Scene, sweep: &Sweep) -> Result<String> {
             room,
         )
     };
-    chart::sheet(header, 380 * scene.models.len() as u32, |root| {
-        let areas = root.split_evenly((scene.models.len(), 2));
-        for (row, ([left, right], model)) in
-            areas.as_chunks::<2>().0.iter().zip(&scene.models).enumerate()
-        {
-            let times = |(column, &stage): (usize, &LightingStage)| {
-                let index = row * stages.len() + column;
-                (
-                    stage,
-                    sweep
-                        .points
-                        .iter()
-                        .filter_map(|point| Some((point.value, point.bench.results[index].gpu_ms?)))
-                        .collect(),
-                )
+    chart::sheet(header, 380 * groups.len() as u32, |root| {
+        let areas = root.split_evenly((groups.len(), 2));
+        for ([left, right], group) in areas.as_chunks::<2>().0.iter().zip(groups) {
+            let times_of = |entry: &Entry| {
+                sweep
+                    .points
+                    .iter()
+                    .filter_map(|point| Some((point.value, point.bench.timing(entry.id).gpu_ms?)))
+                    .collect()
             };
-            let times: Vec<Curve> = stages.iter().enumerate().map(times).collect();
-            let mut cost = chart::titled(left, &format!("{}: one pass (ms)", model.title()))
+            let times: Vec<Curve> =
+                group.entries.iter().map(|entry| (entry, times_of(entry))).collect();
+            let mut cost = chart::titled(left, &format!("{}: one pass (ms)", title(header, group)))
                 .build_cartesian_2d(
                     across.clone().log_scale(),
                     extent(&times, None, 1.4).log_scale(),
@@ -134,23 +137,20 @@ pub fn svg(header: &Header, scene: &Scene, sweep: &Sweep) -> Result<String> {
             chart::axes(&mut cost, sweep.over.unit(), [16, 16])?;
             draw_curves(left, &mut cost, &times)?;
 
-            let ratios: Vec<Curve> = (0..others)
-                .map(|other| (stages[other + 1], sweep.ratios(row * others + other)))
-                .collect();
+            let ratios: Vec<Curve> =
+                group.entries[1..].iter().map(|entry| (entry, sweep.ratios(entry.id))).collect();
             let up = extent(&ratios, Some(1.0), 1.1);
             let mut ratio =
-                chart::titled(right, &format!("Cost relative to {}", stages[0].phrase()))
+                chart::titled(right, &format!("Cost relative to {}", group.baseline().phrase()))
                     .build_cartesian_2d(across.clone().log_scale(), up.clone())?;
             chart::axes(&mut ratio, sweep.over.unit(), [16, 10])?;
             ratio.draw_series(LineSeries::new(
                 [(across.start, 1.0), (across.end, 1.0)],
-                stage_color(stages[0]),
+                color_of(group.baseline()),
             ))?;
             draw_curves(right, &mut ratio, &ratios)?;
-            for value in sweep.crossovers[row * others..][..others]
-                .iter()
-                .filter_map(|crossover| crossover.value)
-            {
+            let own = sweep.crossovers.iter().filter(|it| it.ids[0] == group.baseline().id);
+            for value in own.filter_map(|crossover| crossover.value) {
                 ratio.draw_series([Rectangle::new(
                     [(value.low, up.start), (value.high, up.end)],
                     INK.mix(0.16).filled(),
@@ -175,8 +175,8 @@ fn draw_curves<X: Ranged<ValueType = f64>, Y: Ranged<ValueType = f64>>(
     chart: &mut Chart<X, Y>,
     curves: &[Curve],
 ) -> Result<()> {
-    for (stage, curve) in curves.iter().filter(|(_, curve)| !curve.is_empty()) {
-        let color = stage_color(*stage);
+    for (entry, curve) in curves.iter().filter(|(_, curve)| !curve.is_empty()) {
+        let color = color_of(entry);
         let edge =
             |pick: fn(&Interval) -> f64| curve.iter().map(move |(at, value)| (*at, pick(value)));
         let band: Vec<_> = edge(|it| it.high).chain(edge(|it| it.low).rev()).collect();
@@ -189,7 +189,7 @@ fn draw_curves<X: Ranged<ValueType = f64>, Y: Ranged<ValueType = f64>>(
         area,
         &curves
             .iter()
-            .map(|(stage, _)| (stage.phrase().into(), stage_color(*stage)))
+            .map(|(entry, _)| (entry.phrase().into(), color_of(entry)))
             .collect::<Vec<_>>(),
     )
 }

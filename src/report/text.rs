@@ -5,6 +5,7 @@ use std::fmt;
 use crate::measure::Header;
 use crate::measure::statistics::Interval;
 use crate::picture::labels::count;
+use crate::scene::text::printable;
 
 /// Stands where there is no figure.
 pub const NONE: &str = "–";
@@ -26,6 +27,17 @@ impl Table {
             word_columns,
         }
     }
+
+    /// The table without the columns in which nothing was measured.
+    pub fn without_empty_columns(mut self) -> Self {
+        for column in (self.word_columns..self.headings.len()).rev() {
+            if self.rows.iter().all(|row| row[column] == NONE) {
+                self.headings.remove(column);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+            }
+        }
+        self
+    }
 }
 
 impl fmt::Display for Table {
@@ -34,7 +46,9 @@ impl fmt::Display for Table {
         for line in lines() {
             let mut text = String::new();
             for (column, cell) in line.iter().enumerate() {
-                let width = lines().map(|line| line[column].chars().count()).max().unwrap_or(0);
+                let width =
+                    lines().map(|line| printable(&line[column]).chars().count()).max().unwrap_or(0);
+                let cell = printable(cell);
                 text += &if column < self.word_columns {
                     format!("{cell:<width$}  ")
                 } else {
@@ -50,9 +64,12 @@ impl fmt::Display for Table {
 /// What a command has to say, for the terminal or for a page.
 #[derive(Clone, Debug)]
 pub struct Report {
-    pub(super) title: &'static str,
+    /// With the mesh's name.
+    pub(super) title: String,
     /// The device and the scene.
     pub(super) context: Vec<String>,
+    /// What was left out or guessed on loading.
+    pub(super) warnings: Vec<String>,
     pub(super) tables: Vec<Table>,
     /// Further figures and cautions.
     pub(super) notes: Vec<String>,
@@ -62,7 +79,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn new(title: &'static str, Header { device, scene, .. }: &Header) -> Self {
+    pub(super) fn new(title: &str, Header { device, scene, warnings, asset, .. }: &Header) -> Self {
         let faces = if scene.faces == "both" {
             "both faces lit, which costs more per vertex"
         } else {
@@ -72,13 +89,14 @@ impl Report {
         let context = vec![
             format!("Device: {}, {} ({})", device.name, device.driver, device.kind),
             format!(
-                "Scene:  {triangles} triangles, {vertices} vertices, {}x{}, {faces}",
+                "Scene:  {asset}, {triangles} triangles, {vertices} vertices, {}x{}, {faces}",
                 scene.width, scene.height
             ),
         ];
         Self {
-            title,
+            title: format!("{asset}: {title}"),
             context,
+            warnings: warnings.clone(),
             tables: Vec::new(),
             notes: Vec::new(),
             findings: Vec::new(),
@@ -87,7 +105,7 @@ impl Report {
     }
 
     /// A report of timings, with what colours them.
-    pub(super) fn timed(title: &'static str, header: &Header) -> Self {
+    pub(super) fn timed(title: &str, header: &Header) -> Self {
         let mut report = Self::new(title, header);
         report.context.extend(header.cautions.iter().map(|&caution| caution.into()));
         report
@@ -96,9 +114,12 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let lines =
-            |lines: &[String]| lines.iter().map(|line| format!("{line}\n")).collect::<String>();
-        let mut blocks = vec![lines(&self.context)];
+        let lines = |lines: &[String]| {
+            lines.iter().map(|line| format!("{}\n", printable(line))).collect::<String>()
+        };
+        let warnings: Vec<String> =
+            self.warnings.iter().map(|line| format!("Warning: {line}")).collect();
+        let mut blocks = vec![lines(&self.context), lines(&warnings)];
         blocks.extend(
             self.tables.iter().filter(|table| !table.rows.is_empty()).map(Table::to_string),
         );
@@ -125,4 +146,15 @@ pub fn number(value: f64) -> String {
         _ if value.fract() == 0.0 => value.to_string(),
         _ => format!("{value:.*}", (2.0 - value.log10().floor()).min(9.0) as usize),
     }
+}
+
+/// A ratio's estimate and its interval, each with as many decimals as tell its ends apart.
+pub fn ratio_parts(Interval { estimate, low, high }: Interval) -> [String; 2] {
+    let digits = if high - low < 0.02 || (estimate - 1.0).abs() < 0.03 { 3 } else { 2 };
+    [format!("{estimate:.digits$}×"), format!("{low:.digits$}–{high:.digits$}")]
+}
+
+/// Today's date, where the user is.
+pub fn today() -> String {
+    jiff::ZonedDateTime::now().date().to_string()
 }

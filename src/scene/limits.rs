@@ -17,6 +17,10 @@ pub const MAX_TEXTURE_PIXELS: u64 = 1 << 29;
 pub const MAX_SIDE: u32 = 16_384;
 /// Copies of the mesh drawn over one another.
 pub const MAX_LAYERS: u32 = 1000;
+/// Set-ups in one experiment.
+pub const MAX_SETUPS: usize = 256;
+/// Bytes that all the pictures of one command may need, on the device and the host together.
+pub const MAX_PICTURE_BYTES: u64 = 6 << 30;
 /// Levels of nested glTF nodes.
 pub const MAX_NODE_DEPTH: usize = 256;
 
@@ -60,6 +64,25 @@ pub fn check_subdivided(count: u64, times: u32) -> Result<()> {
     ensure!(
         subdivided <= MAX_TRIANGLES,
         "--subdivide {times} would pass the limit of 32 million triangles: choose a lower number"
+    );
+    Ok(())
+}
+
+/// Refuses an experiment whose meshes together have more triangles than two of the largest.
+pub fn check_all_triangles(count: u64) -> Result<()> {
+    ensure!(
+        count <= 2 * MAX_TRIANGLES,
+        "the set-ups have {count} triangles together, past the limit of 64 million: compare fewer at a time"
+    );
+    Ok(())
+}
+
+/// Refuses work whose pictures would need more than [`MAX_PICTURE_BYTES`].
+pub fn check_picture_bytes(bytes: u64) -> Result<()> {
+    ensure!(
+        bytes <= MAX_PICTURE_BYTES,
+        "the pictures would need {:.1} GiB of memory, past the limit of 6 GiB: choose a smaller --size",
+        bytes as f64 / f64::from(1 << 30)
     );
     Ok(())
 }

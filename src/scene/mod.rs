@@ -1,35 +1,44 @@
 //! What to draw, as plain data. Nothing here knows Vulkan.
+//!
+//! A [`World`] is what is there, and [`Settings`] say how it is drawn. Together they are a
+//! [`Setup`], which decides one picture. An [`Experiment`] is a list of those to compare.
 
 mod camera;
-mod check;
 pub mod color;
-#[cfg(feature = "lab")]
-mod command;
 pub mod content;
-mod description;
+pub mod experiment;
 pub mod file;
 #[cfg(feature = "lab")]
 pub mod glsl;
 mod light;
 pub mod limits;
-mod look;
 pub mod material;
 pub mod mesh;
+mod mistake;
 pub mod model;
 pub mod order;
 pub mod parse;
+mod presentation;
 pub mod rig;
+mod settings;
+mod setup;
 mod shapes;
 mod subdivide;
+pub mod text;
 pub mod texture;
+mod world;
 
 pub use self::{
     camera::Camera,
     color::{Color, ColorSpace},
     content::Content,
-    description::{LightingStage, MeshSource, Scene, TextureSource},
+    experiment::Experiment,
     light::{Light, LightKind, MAX_LIGHTS},
-    look::{Compare, Look, Mistake, Term},
+    mistake::Mistake,
     model::LightingModel,
+    presentation::{Compare, Presentation, Term},
+    settings::{LightingStage, Settings},
+    setup::Setup,
     shapes::Shape,
+    world::{MaterialOverrides, MeshChoice, MeshSource, TextureSource, World},
 };

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::LazyLock;
+use std::thread;
 
 use anyhow::{Result, anyhow, ensure};
 
@@ -11,6 +12,8 @@ use super::variant::Variant;
 use crate::scene::{LightingModel, glsl};
 
 static SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/glsl.rs"));
+
+const STACK_BYTES: usize = 256 << 20;
 
 /// One for the whole run: its first compile builds tables that make the later ones quick.
 static COMPILER: LazyLock<Result<Compiler, String>> = LazyLock::new(Compiler::new);
@@ -22,7 +25,8 @@ pub fn compile(variant: &Variant, model: &LightingModel) -> Result<Vec<u8>> {
     let numbered = own_files.iter().enumerate().map(|(number, &(path, source))| {
         (format!("shaders/{MODEL_FILES}{number}"), with_numbered_includes(path, source, &own_files))
     });
-    let ours = SOURCES.iter().filter(|(path, _)| !path.starts_with("shaders/models/"));
+    let is_other = |path: &str| ["models", "examples"].iter().any(|it| path.contains(it));
+    let ours = SOURCES.iter().filter(|(path, _)| !is_other(path));
     let ours = ours.map(|&(path, text)| (path.to_owned(), text.to_owned()));
     let mut files: Vec<(String, String)> = numbered.chain(ours).collect();
 
@@ -41,7 +45,12 @@ pub fn compile(variant: &Variant, model: &LightingModel) -> Result<Vec<u8>> {
 
     let sources: Vec<Source> = files.iter().map(|(path, text)| Source { path, text }).collect();
     let compiler = COMPILER.as_ref().map_err(|error| anyhow!("cannot start shaderc: {error}"))?;
-    let spirv = compiler.compile(&sources, variant, Some(sources[0]));
+    // The optimizer recurses once for each block of code, and an unrolled loop has thousands.
+    let spirv = thread::scope(|scope| {
+        let compile = || compiler.compile(&sources, variant, Some(sources[0]));
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, compile)?;
+        worker.join().map_err(|_| anyhow!("the shader compiler failed on {}", model.name))
+    })?;
     spirv.map_err(|lines| anyhow!(errors::explain(&lines, &own_files)))
 }
 
@@ -66,8 +75,8 @@ fn with_numbered_includes(path: &Path, source: &str, files: &[(&Path, &str)]) ->
 }
 
 /// Pays the compiler's start-up now, so that the first edit is as quick as the rest.
-pub fn warm_up() {
-    let _ = compile(&super::variant::probe(), &LightingModel::built_in()[0]);
+pub fn warm_up() -> Result<()> {
+    compile(&super::variant::probe(), &LightingModel::built_in()[0]).map(drop)
 }
 
 #[cfg(test)]

@@ -1,24 +1,24 @@
 //! An open window: turns winit's events into egui's input, and decides when to draw.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use glam::{UVec2, uvec2};
 use serde::Serialize;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::controls::Controls;
 use super::job::Job;
 use super::screen::Screen;
-use super::workbench::Workbench;
-use super::{Options, Wake};
+use super::viewer::arrangement_of;
+use super::{Editor, Options, Wake, interface};
 use crate::gpu::memory;
-use crate::import;
-use crate::measure::{Header, Lab};
-use crate::picture::{Drawing, theme};
+use crate::measure::Header;
+use crate::picture::{Drawing, Layout, theme};
 use crate::shader::live;
 
 /// How a run of the window went.
@@ -32,12 +32,14 @@ pub struct Summary {
     pub first_frame_s: Option<f64>,
     /// Device memory in use at the end.
     pub device_bytes: u64,
+    /// The files that were opened in it, which no output may replace.
+    #[serde(skip)]
+    pub files_read: Vec<PathBuf>,
 }
 
 pub struct App {
     screen: Screen,
-    workbench: Workbench,
-    controls: Controls,
+    editor: Editor,
     egui: egui_winit::State,
     window: Arc<Window>,
     /// When to draw next, if nothing happens before.
@@ -52,21 +54,16 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(event_loop: &ActiveEventLoop, options: &Options, wake: &Wake) -> Result<Self> {
+    pub fn new(event_loop: &ActiveEventLoop, options: &mut Options, wake: &Wake) -> Result<Self> {
         let opened = Instant::now();
-        let controls = Controls::new(options);
-        let attributes = Window::default_attributes().with_title("shadelab");
-        let attributes = match controls.window_size(&options.scene) {
-            Some(size) => attributes.with_inner_size(LogicalSize::new(size.x, size.y)),
-            None => attributes.with_inner_size(LogicalSize::new(1280, 720)),
-        };
-        // A bad file is found out before any window appears.
-        let content = import::content(&options.scene, None)?;
+        let size = window_size(options);
+        let attributes = Window::default_attributes()
+            .with_title("shadelab")
+            .with_inner_size(LogicalSize::new(size.x, size.y));
         let window =
             Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let screen = Screen::new(window.clone(), options)?;
-        let lab = Lab::new(&screen.device, options.scene.clone(), content)?;
-        let workbench = Workbench::new(lab, screen.channels, wake, options.tell)?;
+        let editor = Editor::new(&screen.device, options, screen.channels, wake)?;
 
         let context = theme::context();
         let scale = window.scale_factor() as f32;
@@ -82,8 +79,7 @@ impl App {
         );
         Ok(Self {
             screen,
-            workbench,
-            controls,
+            editor,
             egui,
             window,
             next_frame: Some(opened),
@@ -100,7 +96,7 @@ impl App {
     pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
         match event {
             WindowEvent::RedrawRequested => return self.draw(),
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.controls.quit = true,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.editor.state.quit = true,
             WindowEvent::Occluded(hidden) => self.hidden = *hidden,
             _ => {}
         }
@@ -116,46 +112,59 @@ impl App {
     }
 
     pub fn is_done(&self) -> bool {
-        self.controls.quit || self.most_frames.is_some_and(|most| self.frames >= most)
+        self.editor.state.quit || self.most_frames.is_some_and(|most| self.frames >= most)
     }
 
+    /// One frame, from top to bottom.
     fn draw(&mut self) -> Result<()> {
-        let Self { screen, workbench, controls, egui, window, .. } = self;
-        let size = window.inner_size();
-        if self.hidden || window.is_minimized() == Some(true) || size.width == 0 || size.height == 0
-        {
+        let Self { screen, editor, egui, window, .. } = self;
+        let size = uvec2(window.inner_size().width, window.inner_size().height);
+        if self.hidden || window.is_minimized() == Some(true) || size.min_element() == 0 {
             // Not every desktop tells us when a window comes back, so we look now and then.
             self.next_frame = Some(Instant::now() + Duration::from_millis(250));
             return Ok(());
         }
-        let mut delay = Duration::ZERO;
-        let drawn = screen.begin_frame(window, controls.vsync)?;
-        if drawn {
-            // The input is read only now, after all waiting, so that the frame is fresh.
-            let context = egui.egui_ctx().clone();
-            let mut layout = controls.layout;
-            let mut output = context
-                .run_ui(egui.take_egui_input(window), |ui| layout = controls.show(ui, workbench));
-            let drawing = Drawing::take(&context, &mut output);
-            egui.handle_platform_output(window, output.platform_output);
-            let delays = output.viewport_output.values().map(|viewport| viewport.repaint_delay);
-            delay = delays.min().unwrap_or(Duration::MAX);
-            screen.draw(window, &mut workbench.picture, &workbench.lab.scene, &layout, drawing)?;
+        // 1. Wait for the GPU, and for an image of the window.
+        if !screen.begin_frame(window, editor.state.vsync)? {
+            self.next_frame = Some(Instant::now());
+            return Ok(());
         }
-        if drawn && self.first_frame.is_none() {
+        // 2. Bring the picture up to what the user asked for in the last frame.
+        let context = egui.egui_ctx().clone();
+        let wait = editor.update(size, egui_winit::pixels_per_point(&context, window))?;
+
+        // 3. Lay out the interface, which takes in the user's latest input.
+        let mut output = editor.interact(&context, egui.take_egui_input(window));
+        let drawing = Drawing::take(&context, &mut output);
+        egui.handle_platform_output(window, output.platform_output);
+
+        // 4. Record, submit and present.
+        let (picture, layout) = editor.picture();
+        screen.draw(window, picture, layout, drawing)?;
+
+        let delays = output.viewport_output.values().map(|viewport| viewport.repaint_delay);
+        // A window that is counting its frames must reach the end, even when paused.
+        let counting = self.most_frames.map(|_| Duration::ZERO);
+        let delay = delays.chain(wait).chain(counting).min().unwrap_or(Duration::MAX);
+        self.next_frame = Instant::now().checked_add(delay);
+        self.count_frame()
+    }
+
+    /// Frames count from the first that shows what the user asked for.
+    fn count_frame(&mut self) -> Result<()> {
+        if self.editor.has_started && self.first_frame.is_none() {
             self.screen.finish()?;
             self.first_frame = Some(Instant::now());
             self.warm_up = Some(Job::start(&self.wake, live::warm_up));
         }
-        self.frames += u64::from(drawn);
-        // A window that is counting its frames must reach the end, even when paused.
-        let delay = if self.most_frames.is_some() { Duration::ZERO } else { delay };
-        self.next_frame = Instant::now().checked_add(delay);
+        self.frames += u64::from(self.editor.has_started);
         Ok(())
     }
 
     pub fn close(mut self) -> Result<(Header, Summary)> {
         self.screen.finish()?;
+        let shown = &self.editor.viewer.shown;
+        let named = self.editor.files.opened.iter().chain(shown.lab.mesh_files()).cloned();
         let since_first =
             self.first_frame.filter(|_| self.frames > 1).map(|first| first.elapsed().as_secs_f64());
         let summary = Summary {
@@ -163,7 +172,19 @@ impl App {
             fps: since_first.map(|seconds| (self.frames - 1) as f64 / seconds),
             first_frame_s: self.first_frame.map(|first| (first - self.opened).as_secs_f64()),
             device_bytes: memory::bytes_in_use(&self.screen.device),
+            files_read: named.chain(shown.plan.files()).collect(),
         };
-        Ok((Header::new(&self.workbench.lab, &["view"]), summary))
+        Ok((Header::new(&shown.lab, shown.sized_plan.command(&["view"]))?, summary))
     }
+}
+
+/// The window's first size in points: one that fits the cells, if the plan gives them a size.
+fn window_size(Options { plan, lesson, .. }: &Options) -> UVec2 {
+    let side = interface::side_width(lesson.is_some(), f32::INFINITY) as u32;
+    let fitted = plan
+        .first
+        .settings
+        .size
+        .map(|_| Layout::new(&arrangement_of(plan), 1.0).size() + uvec2(side, 0));
+    fitted.unwrap_or(uvec2(1280, 720))
 }

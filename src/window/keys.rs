@@ -2,13 +2,12 @@
 
 use egui::{Align2, Context, Event, Key, RichText};
 
-use super::controls::Controls;
 use super::lessons::LESSONS;
-use super::workbench::Workbench;
+use super::state::{Action, EditorState};
 use crate::picture::theme::ACCENT;
-use crate::scene::{Compare, MeshSource, Scene, Shape, Term};
+use crate::scene::{Compare, MeshChoice, MeshSource, Shape, Term};
 
-const LIST: [(&str, &str); 18] = [
+const LIST: [(&str, &str); 20] = [
     ("Drag", "orbit; or move a light or the wipe by its handle"),
     ("Right drag", "move the first light"),
     ("Wheel", "zoom"),
@@ -16,12 +15,14 @@ const LIST: [(&str, &str); 18] = [
     ("M", "next mesh"),
     ("Up, Down", "more or fewer triangles (also + and -)"),
     ("V", "grid, wipe or difference"),
+    ("A", "pin this set-up as A and edit B; or unpin"),
     ("L", "next term of the lighting"),
     ("W", "wireframe"),
     ("T", "start or leave the tour"),
     ("Right, Left", "next or previous step of the tour"),
     ("O", "type a file's path"),
     ("S", "save a PNG"),
+    ("E", "save a scene file"),
     ("C", "copy the command line"),
     ("P", "show or hide the panel"),
     ("Y", "vsync"),
@@ -32,7 +33,7 @@ const LIST: [(&str, &str); 18] = [
 /// The id of the field that takes a path.
 pub const PATH_FIELD: &str = "path";
 
-pub fn handle(context: &Context, controls: &mut Controls, workbench: &mut Workbench) {
+pub fn handle(context: &Context, state: &mut EditorState) {
     if context.egui_wants_keyboard_input() {
         return;
     }
@@ -45,46 +46,47 @@ pub fn handle(context: &Context, controls: &mut Controls, workbench: &mut Workbe
         _ => None,
     };
     for key in context.input(|input| input.events.iter().filter_map(pressed).collect::<Vec<_>>()) {
-        let scene = &mut workbench.wanted;
+        let presentation = &mut state.plan.presentation;
         match key {
-            Key::Space => controls.paused ^= true,
+            Key::Space => state.paused ^= true,
             Key::M => {
-                let shape = if let MeshSource::Shape(shape) = scene.mesh {
-                    next(&Shape::NAMED, shape)
-                } else {
-                    Shape::Sphere
+                let shape = match state.edited_mut().world.mesh.source {
+                    MeshSource::Shape(shape) => next(&Shape::NAMED, shape),
+                    MeshSource::File(_) => Shape::Sphere,
                 };
-                set_shape(scene, shape);
+                state.set_mesh(MeshSource::Shape(shape));
             }
-            Key::ArrowUp | Key::Plus | Key::Equals => refine(scene, true),
-            Key::ArrowDown | Key::Minus => refine(scene, false),
-            Key::V => controls.set_compare(scene, next(&Compare::NAMED, scene.look.compare)),
-            Key::L => scene.look.term = next(&Term::NAMED, scene.look.term),
-            Key::W => scene.look.wireframe ^= true,
-            Key::T => {
-                controls.go_to(if controls.lesson.is_some() { None } else { Some(0) }, workbench)
+            Key::ArrowUp | Key::Plus | Key::Equals => {
+                refine(&mut state.edited_mut().world.mesh, true)
             }
+            Key::ArrowDown | Key::Minus => refine(&mut state.edited_mut().world.mesh, false),
+            Key::V => state.set_compare(next(&Compare::NAMED, state.plan.presentation.compare)),
+            Key::A if !state.plan.versus.is_empty() => state.unpin(),
+            Key::A => state.pin(),
+            Key::L => presentation.term = next(&Term::NAMED, presentation.term),
+            Key::W => presentation.wireframe ^= true,
+            Key::T => state.go_to(if state.lesson.is_some() { None } else { Some(0) }),
             // Page Up and Page Down are what a presenter's clicker sends.
-            Key::ArrowRight | Key::PageDown => controls.go_to(
-                Some(controls.lesson.map_or(0, |at| at + 1).min(LESSONS.len() - 1)),
-                workbench,
-            ),
+            Key::ArrowRight | Key::PageDown => {
+                state.go_to(Some(state.lesson.map_or(0, |at| at + 1).min(LESSONS.len() - 1)))
+            }
             Key::ArrowLeft | Key::PageUp => {
-                controls.go_to(controls.lesson.map(|at| at.saturating_sub(1)), workbench)
+                state.go_to(state.lesson.map(|at| at.saturating_sub(1)))
             }
             Key::O => {
-                controls.go_to(None, workbench);
+                state.go_to(None);
                 // The letter itself must not land in the field.
                 context.input_mut(|input| input.events.clear());
                 context.memory_mut(|memory| memory.request_focus(egui::Id::unique(PATH_FIELD)));
             }
-            Key::S => workbench.save_png(),
-            Key::C => workbench.copy_command(context),
-            Key::P => controls.show_panel ^= true,
-            Key::Y => controls.vsync ^= true,
-            Key::Questionmark | Key::F1 => controls.show_keys ^= true,
-            Key::Escape => (controls.show_keys, workbench.notice) = (false, None),
-            Key::Q => controls.quit = true,
+            Key::S => state.actions.push(Action::SavePng),
+            Key::E => state.actions.push(Action::SaveScene),
+            Key::C => state.actions.push(Action::CopyCommand),
+            Key::P => state.hide_panel ^= true,
+            Key::Y => state.vsync ^= true,
+            Key::Questionmark | Key::F1 => state.show_keys ^= true,
+            Key::Escape => (state.show_keys, state.notice) = (false, None),
+            Key::Q => state.quit = true,
             _ => {}
         }
     }
@@ -94,19 +96,14 @@ fn next<T: Copy + PartialEq>(table: &[(T, &str)], now: T) -> T {
     table[table.iter().position(|&(value, _)| value == now).map_or(0, |at| at + 1) % table.len()].0
 }
 
-pub fn set_shape(scene: &mut Scene, shape: Shape) {
-    (scene.mesh, scene.triangles, scene.subdivide) = (MeshSource::Shape(shape), None, 0);
-}
-
-fn refine(scene: &mut Scene, more: bool) {
-    match scene.mesh {
-        MeshSource::Shape(shape) => {
-            let now = scene.triangles.unwrap_or(shape.default_triangles());
-            scene.triangles = Some(if more { now.saturating_mul(2) } else { (now / 2).max(2) });
+fn refine(mesh: &mut MeshChoice, more: bool) {
+    match mesh.known_triangles() {
+        Some(now) => {
+            mesh.triangles = Some(if more { now.saturating_mul(2) } else { (now / 2).max(2) })
         }
-        MeshSource::File(_) => {
-            scene.subdivide =
-                if more { scene.subdivide + 1 } else { scene.subdivide.saturating_sub(1) }
+        None => {
+            mesh.subdivide =
+                if more { mesh.subdivide + 1 } else { mesh.subdivide.saturating_sub(1) }
         }
     }
 }

@@ -1,11 +1,11 @@
-//! The steps of the tour, and the scenes that show each classic mistake best.
+//! The steps of the tour, and the plans that show each classic mistake best.
 
 use anyhow::{Context, Result};
 use glam::{Vec2, Vec3};
 
+use crate::options::Plan;
 use crate::scene::{
-    Color, Compare, Light, LightingModel, LightingStage, MeshSource, Mistake, Scene, Shape,
-    TextureSource,
+    Color, Compare, Light, LightingStage, MeshSource, Mistake, Shape, TextureSource, World, parse,
 };
 
 /// A control that a step adds under its text.
@@ -26,8 +26,8 @@ pub struct Lesson {
     pub(super) look_for: &'static str,
     pub(super) extra: Extra,
     models: &'static [&'static str],
-    /// What it changes in the default scene.
-    set_up: fn(&mut Scene),
+    /// What it changes in the default plan.
+    set_up: fn(&mut Plan),
 }
 
 /// The tour.
@@ -50,10 +50,10 @@ pub static LESSONS: [Lesson; 11] = [
         look_for: "Follow the side that faces away. Lambert loses its shape there, and half-Lambert keeps it.",
         extra: Extra::Nothing,
         models: &["lambert", "half-lambert"],
-        set_up: |scene| {
-            smooth(scene);
-            (scene.mesh, scene.lights[0].vector) =
-                (MeshSource::Shape(Shape::Knot), Vec3::new(-0.8, 0.5, 0.2));
+        set_up: |plan| {
+            smooth(plan);
+            world(plan).mesh.source = MeshSource::Shape(Shape::Knot);
+            world(plan).lights[0].vector = Vec3::new(-0.8, 0.5, 0.2);
         },
     },
     Lesson {
@@ -64,9 +64,10 @@ pub static LESSONS: [Lesson; 11] = [
         look_for: "Only Lambert's shadow line gives the vertices away. Half-Lambert is linear in the normal, so it blends well.",
         extra: Extra::Nothing,
         models: &["lambert", "half-lambert"],
-        set_up: |scene| {
-            (scene.texture, scene.tiling) = (Some(TextureSource::Checker), Vec2::new(2.0, 1.0));
-            scene.lights[0].vector = Vec3::new(-0.8, 0.5, 0.3);
+        set_up: |plan| {
+            world(plan).material.texture = Some(TextureSource::Checker);
+            world(plan).material.tiling = Vec2::new(2.0, 1.0);
+            world(plan).lights[0].vector = Vec3::new(-0.8, 0.5, 0.3);
         },
     },
     Lesson {
@@ -77,12 +78,13 @@ pub static LESSONS: [Lesson; 11] = [
         look_for: "On the dark side the squares still show in the blue ambient, under an even red glow. Press L to see each term alone.",
         extra: Extra::Nothing,
         models: &["lambert"],
-        set_up: |scene| {
-            smooth(scene);
-            (scene.texture, scene.tiling) = (Some(TextureSource::Checker), Vec2::new(2.0, 1.0));
-            (scene.ambient, scene.emission) =
-                (Color::Srgb([0x38, 0x50, 0x90]), Some(Color::Srgb([0x48, 0x10, 0x10])));
-            scene.lights[0].vector = Vec3::new(-0.8, 0.5, 0.1);
+        set_up: |plan| {
+            smooth(plan);
+            world(plan).material.texture = Some(TextureSource::Checker);
+            world(plan).material.tiling = Vec2::new(2.0, 1.0);
+            world(plan).ambient = Color::Srgb([0x38, 0x50, 0x90]);
+            world(plan).material.emission = Some(Color::Srgb([0x48, 0x10, 0x10]));
+            world(plan).lights[0].vector = Vec3::new(-0.8, 0.5, 0.1);
         },
     },
     Lesson {
@@ -93,8 +95,9 @@ pub static LESSONS: [Lesson; 11] = [
                    and still read the ramp per pixel.",
         extra: Extra::Nothing,
         models: &["toon"],
-        set_up: |scene| {
-            (scene.mesh, scene.triangles) = (MeshSource::Shape(Shape::Torus), Some(1000))
+        set_up: |plan| {
+            world(plan).mesh.source = MeshSource::Shape(Shape::Torus);
+            world(plan).mesh.triangles = Some(1000);
         },
     },
     Lesson {
@@ -104,9 +107,9 @@ pub static LESSONS: [Lesson; 11] = [
         look_for: "At one exponent, Blinn's highlight is twice as wide.",
         extra: Extra::Nothing,
         models: &["phong", "blinn-phong"],
-        set_up: |scene| {
-            smooth(scene);
-            scene.shininess = Some(30.0);
+        set_up: |plan| {
+            smooth(plan);
+            world(plan).material.shininess = Some(30.0);
         },
     },
     Lesson {
@@ -117,7 +120,10 @@ pub static LESSONS: [Lesson; 11] = [
         look_for: "On the left it flares at each vertex and vanishes between them. On the right it stays round.",
         extra: Extra::Nothing,
         models: &["blinn-phong"],
-        set_up: |scene| (scene.shininess, scene.look.wireframe) = (Some(200.0), true),
+        set_up: |plan| {
+            world(plan).material.shininess = Some(200.0);
+            plan.presentation.wireframe = true;
+        },
     },
     Lesson {
         name: "triangles",
@@ -126,7 +132,10 @@ pub static LESSONS: [Lesson; 11] = [
         look_for: "Raise the count until the difference is black, and watch what is left of the saving.",
         extra: Extra::Triangles,
         models: &["blinn-phong"],
-        set_up: |scene| (scene.triangles, scene.look.compare) = (Some(1500), Compare::Difference),
+        set_up: |plan| {
+            world(plan).mesh.triangles = Some(1500);
+            plan.presentation.compare = Compare::Difference;
+        },
     },
     Lesson {
         name: "own-model",
@@ -135,10 +144,10 @@ pub static LESSONS: [Lesson; 11] = [
         look_for: "Run \"shadelab model lambert > my.glsl\" and drop the file here. Each save shows at once.",
         extra: Extra::Nothing,
         models: &["rim"],
-        set_up: |scene| {
-            (scene.mesh, scene.albedo) =
-                (MeshSource::Shape(Shape::Knot), Some(Color::Srgb([0x30, 0x68, 0xb0])));
-            scene.triangles = Some(3000);
+        set_up: |plan| {
+            world(plan).mesh.source = MeshSource::Shape(Shape::Knot);
+            world(plan).material.albedo = Some(Color::Srgb([0x30, 0x68, 0xb0]));
+            world(plan).mesh.triangles = Some(3000);
         },
     },
     Lesson {
@@ -148,9 +157,10 @@ pub static LESSONS: [Lesson; 11] = [
         look_for: "Lower the roughness, and the lobe narrows.",
         extra: Extra::Lobes,
         models: &["ggx"],
-        set_up: |scene| {
-            smooth(scene);
-            (scene.roughness, scene.specular) = (Some(0.5), Some(Color::Linear(Vec3::splat(0.15))));
+        set_up: |plan| {
+            smooth(plan);
+            world(plan).material.roughness = Some(0.5);
+            world(plan).material.specular = Some(Color::Linear(Vec3::splat(0.15)));
         },
     },
     Lesson {
@@ -160,57 +170,64 @@ pub static LESSONS: [Lesson; 11] = [
         look_for: "The pictures match. Add hidden layers: per pixel pays to light each one, and deferred does not.",
         extra: Extra::Layers,
         models: &["ggx"],
-        set_up: |scene| {
-            (scene.stages, scene.lights) =
-                (vec![LightingStage::Pixel, LightingStage::Deferred], Light::RIG.into());
-            (scene.triangles, scene.layers, scene.roughness) = (Some(2000), 4, Some(0.3));
-            scene.albedo = Some(Color::Srgb([0xa8, 0xa8, 0xb0]));
+        set_up: |plan| {
+            plan.set_stages(vec![LightingStage::Pixel, LightingStage::Deferred]);
+            world(plan).lights = Light::RIG.into();
+            world(plan).mesh.triangles = Some(2000);
+            plan.first.settings.layers = 4;
+            world(plan).material.roughness = Some(0.3);
+            world(plan).material.albedo = Some(Color::Srgb([0xa8, 0xa8, 0xb0]));
         },
     },
 ];
 
-/// One stage and a fine mesh, for steps that are about the model alone.
-fn smooth(scene: &mut Scene) {
-    (scene.stages, scene.triangles) = (vec![LightingStage::Pixel], Some(12_000));
+fn world(plan: &mut Plan) -> &mut World {
+    &mut plan.first.world
 }
 
-fn with_models(names: &[&str]) -> Scene {
-    Scene {
-        models: names.iter().copied().flat_map(LightingModel::named).collect(),
-        ..Default::default()
-    }
+/// One stage and a fine mesh, for steps that are about the model alone.
+fn smooth(plan: &mut Plan) {
+    plan.set_stages(vec![LightingStage::Pixel]);
+    world(plan).mesh.triangles = Some(12_000);
 }
 
 /// The index of the step with this name, or this number counted from 1.
 pub fn find(name: &str) -> Result<usize> {
-    let found = LESSONS
-        .iter()
-        .zip(1..)
-        .position(|(lesson, number): (_, u32)| lesson.name == name || number.to_string() == name);
+    let found = LESSONS.iter().zip(1..).position(|(lesson, number): (_, u32)| {
+        parse::is_name(name, lesson.name) || number.to_string() == name
+    });
     found.with_context(|| {
         let names: Vec<&str> = LESSONS.iter().map(|lesson| lesson.name).collect();
         format!("give a number from 1 to {}, or one of {}", names.len(), names.join(", "))
     })
 }
 
-/// The scene of the step at `index`.
-pub fn scene(index: usize) -> Scene {
-    let mut scene = with_models(LESSONS[index].models);
-    (LESSONS[index].set_up)(&mut scene);
-    scene
+/// The plan of the step at `index`.
+pub fn plan(index: usize) -> Plan {
+    let mut plan = Plan::grid(LESSONS[index].models, &Plan::demo().stages());
+    (LESSONS[index].set_up)(&mut plan);
+    plan
 }
 
-/// A scene in which `mistake` is plain to see.
-pub fn mistake_scene(mistake: Mistake) -> Scene {
-    let mut scene = Scene { triangles: Some(6000), ..with_models(&["blinn-phong"]) };
-    scene.look.mistake = Some(mistake);
+/// Whether the step at `index` plots its model's lobes.
+pub(super) fn has_lobes(index: usize) -> bool {
+    matches!(LESSONS[index].extra, Extra::Lobes)
+}
+
+/// A plan in which `mistake` is plain to see.
+pub fn mistake_plan(mistake: Mistake) -> Plan {
+    let mut plan = Plan::grid(&["blinn-phong"], &Plan::demo().stages());
+    plan.presentation.mistake = Some(mistake);
+    let world = world(&mut plan);
+    world.mesh.triangles = Some(6000);
     match mistake {
-        Mistake::Unnormalized => scene.triangles = Some(200),
-        Mistake::ModelMatrix => scene.scale = Vec3::new(1.0, 0.4, 1.0),
+        Mistake::Unnormalized => world.mesh.triangles = Some(200),
+        Mistake::ModelMatrix => world.scale = Vec3::new(1.0, 0.4, 1.0),
         Mistake::Gamma => {}
         Mistake::UnlitHighlight => {
-            (scene.shininess, scene.lights[0].vector) = (Some(6.0), Vec3::new(-0.7, 0.3, -0.6))
+            world.material.shininess = Some(6.0);
+            world.lights[0].vector = Vec3::new(-0.7, 0.3, -0.6);
         }
     }
-    scene
+    plan
 }

@@ -10,11 +10,12 @@ use anyhow::{Result, ensure};
 
 use super::Wake;
 use super::job::Job;
+use crate::lab::Lab;
 use crate::measure::bench::{self, Bench};
 use crate::measure::sampler::Budget;
-use crate::measure::{Lab, statistics};
+use crate::measure::statistics;
 use crate::picture::Picture;
-use crate::scene::{Look, Scene};
+use crate::scene::{Presentation, Setup};
 
 /// Frames in the plot.
 pub const HISTORY: usize = 120;
@@ -24,13 +25,13 @@ const BUDGET: Budget = Budget::AtMost(Duration::from_secs(2));
 pub struct LiveCost {
     /// For each cell, its times in the latest frames.
     pub history: Vec<VecDeque<f64>>,
-    /// The paired figures for the present scene, or why there are none. `None` until measured.
+    /// The paired figures for the present set-ups, or why there are none. `None` until measured.
     pub bench: Option<Result<Bench>>,
-    /// The scene that these are for, and since when.
-    subject: Option<Scene>,
+    /// What these are for, and since when.
+    subject: Option<(Vec<Setup>, Presentation)>,
     changed: Instant,
     cancelled: Arc<AtomicBool>,
-    job: Option<Job<Result<Bench>>>,
+    job: Option<Job<Bench>>,
     wake: Wake,
 }
 
@@ -51,10 +52,15 @@ impl LiveCost {
     /// Takes in one frame's times, and returns how soon it needs another frame, if it does.
     pub fn update(&mut self, lab: &Lab, picture: &Picture, loading: bool) -> Option<Duration> {
         // Where the lights stand does not change the cost, and they never stop moving.
-        let mut subject = Scene { look: Look { wipe: 0.0, ..lab.scene.look }, ..lab.scene.clone() };
-        subject.lights.iter_mut().for_each(|light| light.vector = glam::Vec3::Z);
+        let still = |setup: &Setup| {
+            setup.changed(|it| {
+                it.world.lights.iter_mut().for_each(|light| light.vector = glam::Vec3::Z)
+            })
+        };
+        let presentation = Presentation { wipe: 0.0, ..picture.arrangement().presentation };
+        let subject = (lab.experiment.setups().map(still).collect(), presentation);
         if self.subject.as_ref() != Some(&subject) {
-            self.history = vec![VecDeque::new(); picture.cells.len()];
+            self.history = vec![VecDeque::new(); picture.cells().len()];
             (self.subject, self.changed, self.bench) = (Some(subject), Instant::now(), None);
             self.cancelled.store(true, Ordering::Relaxed);
         }
@@ -63,15 +69,13 @@ impl LiveCost {
             self.changed = Instant::now();
             self.cancelled.store(true, Ordering::Relaxed);
         }
-        for (times, cell) in self.history.iter_mut().zip(&picture.cells) {
+        for (times, cell) in self.history.iter_mut().zip(picture.cells()) {
             times.extend(cell.gpu_ms);
             times.drain(..times.len().saturating_sub(HISTORY));
         }
 
         if let Some(bench) = Job::finished(&mut self.job) {
             self.bench = (!self.cancelled.load(Ordering::Relaxed)).then_some(bench);
-            // The panel of this frame has already been laid out.
-            return Some(Duration::ZERO);
         }
         if self.bench.is_some() || self.job.is_some() {
             return None;

@@ -1,20 +1,30 @@
 //! The lighting lab in a window. This is the only user of winit.
+//!
+//! The interface changes only plain data, the `EditorState`, and returns the actions that it cannot
+//! take by itself. The [`Editor`] takes those, and brings the GPU's objects up to date before the
+//! next frame. Start reading at `App::draw`.
 
 mod app;
-mod controls;
+mod displayed;
+mod editor;
+mod files;
+mod interface;
 mod job;
 mod keys;
 pub mod lessons;
 mod live_cost;
+mod lobes;
 mod panel;
 mod plots;
 mod screen;
+mod state;
 mod tour;
+mod viewer;
 mod viewport;
 mod watch;
 mod widgets;
-mod workbench;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -25,18 +35,21 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use self::app::App;
-pub use self::app::Summary;
+pub use self::{app::Summary, editor::Editor, job::has_left_threads_running};
 use crate::gpu::validation::ValidationLog;
 use crate::measure::Header;
-use crate::scene::Scene;
+use crate::options::Plan;
+use crate::scene::Content;
 
 /// Asks for a frame, from any thread.
-type Wake = Arc<dyn Fn() + Send + Sync>;
+pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
 /// How the window starts.
 pub struct Options {
-    /// The first scene.
-    pub scene: Scene,
+    /// What it shows first.
+    pub plan: Plan,
+    /// The meshes and images of that.
+    pub contents: Vec<Content>,
     /// The step of the tour to open, counted from 0.
     pub lesson: Option<usize>,
     /// Exit after this many frames.
@@ -49,6 +62,8 @@ pub struct Options {
     pub device: Option<String>,
     /// Where validation reports, if it runs.
     pub log: Option<ValidationLog>,
+    /// Where pictures and scenes are saved. An empty path is the current folder.
+    pub save_folder: PathBuf,
     /// Receives a line for the terminal.
     pub tell: fn(&str),
 }
@@ -89,7 +104,7 @@ impl Handler {
 impl ApplicationHandler for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.app.is_none() {
-            match App::new(event_loop, &self.options, &self.wake) {
+            match App::new(event_loop, &mut self.options, &self.wake) {
                 Ok(app) => self.app = Some(app),
                 Err(error) => self.fail(event_loop, error),
             }

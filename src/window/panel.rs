@@ -4,81 +4,130 @@ use std::path::Path;
 
 use egui::{CollapsingHeader, Frame, Key, Panel, RichText, ScrollArea, TextEdit, Ui};
 
-use super::controls::Controls;
+use super::displayed::Displayed;
+use super::state::{Action, EditorState, Notice};
 use super::widgets::{self, chip, choice, choice_row, numbers, optional_color, row, slider};
-use super::workbench::Workbench;
-use super::{keys, lessons};
-use crate::picture::theme::INK;
+use super::{keys, plots};
+use crate::picture::theme::{ALARM, INK};
 use crate::scene::material::ResolvedMaterial;
 use crate::scene::mesh::Faces;
 use crate::scene::{
-    ColorSpace, Compare, Light, LightKind, LightingModel, LightingStage, MAX_LIGHTS, MeshSource,
-    Mistake, Scene, Shape, Term, TextureSource,
+    Color, ColorSpace, Compare, Light, LightKind, LightingModel, LightingStage, MAX_LIGHTS,
+    MaterialOverrides, MeshSource, Mistake, Setup, Shape, Term, TextureSource, World,
 };
 
-pub fn show(ui: &mut Ui, controls: &mut Controls, workbench: &mut Workbench) {
+/// The brightest that the panel makes a lamp.
+const MAX_LIGHT_STRENGTH: f32 = 1000.0;
+
+pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
     ui.horizontal(|ui| {
         ui.label(RichText::new("shadelab").heading().color(INK));
         ui.add_space(8.0);
         if chip(ui, true, "Take the tour") {
-            controls.go_to(Some(0), workbench);
+            state.go_to(Some(0));
         }
-        controls.show_keys ^= chip(ui, false, "Keys ?");
+        state.show_keys ^= chip(ui, false, "Keys ?");
     });
     ui.horizontal(|ui| {
-        controls.paused ^= chip(ui, controls.paused, "Pause");
-        if chip(ui, false, "Save PNG") {
-            workbench.save_png();
-        }
-        if chip(ui, false, "Copy command") {
-            workbench.copy_command(ui.ctx());
+        for (text, action) in [
+            ("Save PNG", Action::SavePng),
+            ("Save scene", Action::SaveScene),
+            ("Copy flags", Action::CopyCommand),
+        ] {
+            state.actions.extend(chip(ui, false, text).then_some(action));
         }
     });
-    path_field(ui, controls, workbench);
+    path_field(ui, state);
+    warnings(ui, state, displayed.warnings);
+    ui.horizontal_wrapped(|ui| {
+        state.paused ^= chip(ui, state.paused, "Pause");
+        pin(ui, state);
+    });
     if ui.available_height() > 400.0 {
         let foot = Panel::bottom("plots").resizable(false).exact_size(150.0);
         foot.frame(Frame::NONE.inner_margin(egui::Margin { top: 8, ..Default::default() }))
-            .show(ui, |ui| controls.plots.show(ui, workbench));
+            .show(ui, |ui| plots::show(ui, &mut state.show_lobes, displayed));
     }
 
-    let (content, model) = (&workbench.lab.assets.content, workbench.lab.scene.models.last());
-    let surface = model.and_then(|model| content.first_surface(&workbench.lab.scene, model).ok());
-    let scene = &mut workbench.wanted;
+    let resolved = edited_material(state, displayed);
     ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        let mut section = |title: &str, open: bool, body: &mut dyn FnMut(&mut Ui)| {
-            CollapsingHeader::new(RichText::new(title).size(16.0).color(INK))
-                .default_open(open)
-                .show_unindented(ui, body);
-        };
-        section("Models and stages", true, &mut |ui| models(ui, scene));
-        section("Mesh", true, &mut |ui| mesh(ui, scene));
-        section("View", true, &mut |ui| view(ui, scene, controls));
-        section("Material", false, &mut |ui| {
-            surface.iter().for_each(|surface| material(ui, scene, surface))
+        section(ui, "Models and stages", true, |ui| models_and_stages(ui, state));
+        section(ui, "Mesh", true, |ui| mesh(ui, state));
+        section(ui, "View", true, |ui| view(ui, state));
+        let world = &mut state.edited_mut().world;
+        section(ui, "Material", false, |ui| {
+            resolved.iter().for_each(|now| material(ui, &mut world.material, now))
         });
-        section("Texture and ramp", false, &mut |ui| images(ui, scene));
-        section("Lights", false, &mut |ui| lights(ui, scene));
-        section("Classic mistakes", false, &mut |ui| {
-            mistakes(ui, scene, &mut controls.before_mistake)
-        });
-        section("Camera and transform", false, &mut |ui| placement(ui, scene));
-        section("Rendering", false, &mut |ui| rendering(ui, scene, &mut controls.vsync));
+        section(ui, "Texture and ramp", false, |ui| images(ui, &mut world.material));
+        section(ui, "Lights", false, |ui| lights(ui, world));
+        section(ui, "Camera and transform", false, |ui| placement(ui, world));
+        section(ui, "Rendering", false, |ui| rendering(ui, state));
+        section(ui, "Classic mistakes", false, |ui| mistakes(ui, state));
     });
 }
 
-fn path_field(ui: &mut Ui, controls: &mut Controls, workbench: &mut Workbench) {
-    let field = TextEdit::singleline(&mut controls.path)
+fn section(ui: &mut Ui, title: &str, open: bool, body: impl FnOnce(&mut Ui)) {
+    CollapsingHeader::new(RichText::new(title).size(16.0).color(INK))
+        .default_open(open)
+        .show_unindented(ui, body);
+}
+
+/// The material of the edited set-up's first part. In a grid, it is that of the last model.
+fn edited_material(
+    state: &mut EditorState,
+    Displayed { shown, .. }: &Displayed,
+) -> Option<ResolvedMaterial> {
+    let mut setup = state.edited_mut().clone();
+    if !state.is_pinned() {
+        setup.settings.model = state.plan.models().pop()?;
+    }
+    // The mesh on the screen stands in for one that is still loading.
+    let drawn = shown.lab.experiment.setups().find(|it| it.world.mesh == setup.world.mesh);
+    let assets = shown.lab.assets(drawn.unwrap_or(&shown.lab.experiment.first().setup)).ok()?;
+    assets.content.first_material(&setup).ok()
+}
+
+fn path_field(ui: &mut Ui, state: &mut EditorState) {
+    let field = TextEdit::singleline(&mut state.path)
         .id(egui::Id::unique(keys::PATH_FIELD))
         .desired_width(f32::INFINITY);
-    let response = ui.add(field.hint_text("Drop or type a mesh, image or .glsl").margin(4));
-    let (enter, shift) = ui.input(|input| (input.key_pressed(Key::Enter), input.modifiers.shift));
-    if response.lost_focus() && enter && !controls.path.trim().is_empty() {
+    let response = ui.add(field.hint_text("Drop a file here, or type its path").margin(4));
+    let (enter, as_ramp) = ui.input(|input| (input.key_pressed(Key::Enter), input.modifiers.shift));
+    if response.lost_focus() && enter && !state.path.trim().is_empty() {
         // File managers put quotes round a copied path.
-        workbench.open(
-            Path::new(std::mem::take(&mut controls.path).trim().trim_matches(['"', '\''])),
-            shift,
-        );
+        let path = std::mem::take(&mut state.path).trim().trim_matches(['"', '\'']).into();
+        state.actions.push(Action::Open { path, as_ramp });
+    }
+}
+
+/// Stays for as long as the picture lacks something, and shows what on a click.
+fn warnings(ui: &mut Ui, state: &mut EditorState, warnings: &[String]) {
+    let text = match warnings.len() {
+        0 => return,
+        1 => "1 warning about the mesh".into(),
+        count => format!("{count} warnings about the mesh"),
+    };
+    if ui.button(RichText::new(text).color(ALARM)).clicked() {
+        state.notice = Some(Notice { text: warnings.join("\n"), is_error: false });
+    }
+}
+
+fn pin(ui: &mut Ui, state: &mut EditorState) {
+    if !state.is_pinned() {
+        if chip(ui, false, "Pin as A, and edit B") {
+            state.pin();
+        }
+        return;
+    }
+    let editing = state.editing.min(state.plan.versus.len());
+    for (index, letter) in (0..=state.plan.versus.len()).zip('A'..='Z') {
+        if chip(ui, index == editing, &format!("Edit {letter}")) {
+            state.editing = index;
+        }
+    }
+    if chip(ui, false, "Unpin") {
+        state.unpin();
     }
 }
 
@@ -92,96 +141,112 @@ fn toggle<T: PartialEq + Clone>(chosen: &mut Vec<T>, item: &T, all: &[T]) {
     }
 }
 
-fn models(ui: &mut Ui, scene: &mut Scene) {
+/// Each chip adds or removes a row or a column. For a pinned set-up, it chooses the one it has.
+fn models_and_stages(ui: &mut Ui, state: &mut EditorState) {
     let mut all = LightingModel::built_in();
     all.push(LightingModel::unlit());
-    all.extend(scene.models.iter().filter(|model| !model.built_in).cloned());
-    ui.horizontal_wrapped(|ui| {
-        for model in &all {
-            if chip(ui, scene.models.contains(model), model.title()) {
-                toggle(&mut scene.models, model, &all);
-            }
-        }
+    for model in state.plan.models_mut() {
+        all.extend((!all.contains(model)).then(|| model.clone()));
+    }
+    let (pinned, edited) = (state.is_pinned(), state.edited_mut().settings.clone());
+    let (mut models, mut stages) = match pinned {
+        true => (vec![edited.model], vec![edited.stage]),
+        false => (state.plan.models(), state.plan.stages()),
+    };
+    let model = ui.horizontal_wrapped(|ui| {
+        all.iter().filter(|it| chip(ui, models.contains(it), it.title())).last()
     });
-    ui.horizontal(|ui| {
-        for (stage, _) in LightingStage::NAMED {
-            if chip(ui, scene.stages.contains(&stage), stage.phrase()) {
-                toggle(&mut scene.stages, &stage, &LightingStage::NAMED.map(|(stage, _)| stage));
-                scene.look.mistake = None;
-                if scene.stages.len() < 2 {
-                    scene.look.compare = Compare::Grid;
-                }
-            }
-        }
+    let all_stages = LightingStage::NAMED.map(|(stage, _)| stage);
+    let stage = ui.horizontal(|ui| {
+        all_stages.iter().filter(|it| chip(ui, stages.contains(it), it.phrase())).last()
     });
+    match (model.inner, stage.inner) {
+        (None, None) => return,
+        (Some(model), _) if pinned => state.edited_mut().settings.model = model.clone(),
+        (_, Some(&stage)) if pinned => state.edited_mut().settings.stage = stage,
+        (Some(model), _) => {
+            toggle(&mut models, model, &all);
+            state.plan.set_models(models);
+        }
+        (_, Some(stage)) => {
+            toggle(&mut stages, stage, &all_stages);
+            state.plan.set_stages(stages);
+            state.plan.presentation.mistake = None;
+        }
+    }
+    state.leave_pair_view_if_alone();
 }
 
-fn mesh(ui: &mut Ui, scene: &mut Scene) {
-    let now = if let MeshSource::Shape(shape) = scene.mesh { Some(shape) } else { None };
+fn mesh(ui: &mut Ui, state: &mut EditorState) {
+    let now = match state.edited_mut().world.mesh.source {
+        MeshSource::Shape(shape) => Some(shape),
+        MeshSource::File(_) => None,
+    };
     if let Some(shape) = ui.horizontal(|ui| choice(ui, &Shape::NAMED, now)).inner {
-        keys::set_shape(scene, shape);
+        state.set_mesh(MeshSource::Shape(shape));
     }
-    match &scene.mesh {
-        MeshSource::Shape(shape) => {
-            let triangles = scene.triangles.unwrap_or(shape.default_triangles());
-            scene.triangles =
-                slider(ui, "Triangles", triangles, 12..=2_000_000, true).or(scene.triangles);
-        }
-        MeshSource::File(path) => row(ui, "File", |ui| file_name(ui, path)),
+    let mesh = &mut state.edited_mut().world.mesh;
+    if let Some(triangles) = mesh.known_triangles() {
+        mesh.triangles =
+            slider(ui, "Triangles", triangles, 12..=2_000_000, true).or(mesh.triangles);
     }
-    scene.subdivide =
-        slider(ui, "Subdivide", scene.subdivide, 0..=6, false).unwrap_or(scene.subdivide);
+    if let Some(path) = mesh.file() {
+        row(ui, "File", |ui| file_name(ui, path));
+    }
+    mesh.subdivide =
+        slider(ui, "Subdivide", mesh.subdivide, 0..=6, false).unwrap_or(mesh.subdivide);
 }
 
-fn view(ui: &mut Ui, scene: &mut Scene, controls: &mut Controls) {
+fn view(ui: &mut Ui, state: &mut EditorState) {
     ui.horizontal(|ui| {
-        if let Some(compare) = choice(ui, &Compare::NAMED, Some(scene.look.compare)) {
-            controls.set_compare(scene, compare);
+        if let Some(compare) = choice(ui, &Compare::NAMED, Some(state.plan.presentation.compare)) {
+            state.set_compare(compare);
         }
-        scene.look.wireframe ^= chip(ui, scene.look.wireframe, "wireframe");
+        state.plan.presentation.wireframe ^=
+            chip(ui, state.plan.presentation.wireframe, "wireframe");
     });
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 4.0);
-        scene.look.term =
-            choice(ui, &Term::NAMED, Some(scene.look.term)).unwrap_or(scene.look.term);
+        let term = &mut state.plan.presentation.term;
+        *term = choice(ui, &Term::NAMED, Some(*term)).unwrap_or(*term);
     });
 }
 
-fn material(ui: &mut Ui, scene: &mut Scene, now: &ResolvedMaterial) {
-    optional_color(ui, "Albedo", &mut scene.albedo, now.tint);
-    optional_color(ui, "Specular", &mut scene.specular, now.specular);
-    optional_color(ui, "Emission", &mut scene.emission, now.emission);
-    scene.shininess =
-        slider(ui, "Shininess", now.shininess, 1.0..=1000.0, true).or(scene.shininess);
-    scene.roughness = slider(ui, "Roughness", now.roughness, 0.0..=1.0, false).or(scene.roughness);
+fn material(ui: &mut Ui, given: &mut MaterialOverrides, now: &ResolvedMaterial) {
+    optional_color(ui, "Albedo", &mut given.albedo, now.tint);
+    optional_color(ui, "Specular", &mut given.specular, now.specular);
+    optional_color(ui, "Emission", &mut given.emission, now.emission);
+    given.shininess =
+        slider(ui, "Shininess", now.shininess, 1.0..=1000.0, true).or(given.shininess);
+    given.roughness = slider(ui, "Roughness", now.roughness, 0.0..=1.0, false).or(given.roughness);
     let mut custom = now.custom;
     row(ui, "Custom", |ui| numbers(ui, custom.as_mut(), 0.01));
     if custom != now.custom {
-        scene.custom = Some(custom);
+        given.custom = Some(custom);
     }
 }
 
-fn images(ui: &mut Ui, scene: &mut Scene) {
+fn images(ui: &mut Ui, given: &mut MaterialOverrides) {
     row(ui, "Texture", |ui| {
         for (source, name) in [(None, "mesh's own"), (Some(TextureSource::Checker), "checker")] {
-            if chip(ui, scene.texture == source, name) {
-                scene.texture = source;
+            if chip(ui, given.texture == source, name) {
+                given.texture = source;
             }
         }
     });
-    if let Some(TextureSource::File(path)) = scene.texture.clone() {
+    if let Some(TextureSource::File(path)) = given.texture.clone() {
         row(ui, "", |ui| file_name(ui, &path));
         if chip(ui, false, "Use this image as the toon ramp") {
-            (scene.ramp, scene.texture) = (Some(path), None);
+            (given.ramp, given.texture) = (Some(path), None);
         }
     }
-    row(ui, "Tiling", |ui| numbers(ui, scene.tiling.as_mut(), 0.02));
-    row(ui, "Offset", |ui| numbers(ui, scene.offset.as_mut(), 0.005));
+    row(ui, "Tiling", |ui| numbers(ui, given.tiling.as_mut(), 0.02));
+    row(ui, "Offset", |ui| numbers(ui, given.offset.as_mut(), 0.005));
     row(ui, "Ramp", |ui| {
-        if chip(ui, scene.ramp.is_none(), "banded") {
-            scene.ramp = None;
+        if chip(ui, given.ramp.is_none(), "banded") {
+            given.ramp = None;
         }
-        scene.ramp.iter().for_each(|path| file_name(ui, path));
+        given.ramp.iter().for_each(|path| file_name(ui, path));
     });
     ui.small("Hold Shift to open an image as the ramp.");
 }
@@ -190,11 +255,12 @@ fn file_name(ui: &mut Ui, path: &Path) {
     ui.add(egui::Label::new(path.file_name().unwrap_or_default().to_string_lossy()).truncate());
 }
 
-fn lights(ui: &mut Ui, scene: &mut Scene) {
-    let (count, mut removed) = (scene.lights.len(), None);
-    for (index, light) in scene.lights.iter_mut().enumerate() {
+fn lights(ui: &mut Ui, world: &mut World) {
+    let (count, mut removed) = (world.lights.len(), None);
+    for (index, light) in world.lights.iter_mut().enumerate() {
         row(ui, &format!("Light {}", index + 1), |ui| {
-            light.color = widgets::color(ui, light.color).unwrap_or(light.color);
+            light.color =
+                widgets::color(ui, light.color, MAX_LIGHT_STRENGTH).unwrap_or(light.color);
             if count > 1 && ui.small_button("remove").clicked() {
                 removed = Some(index);
             }
@@ -209,51 +275,40 @@ fn lights(ui: &mut Ui, scene: &mut Scene) {
         });
     }
     if let Some(index) = removed {
-        scene.lights.remove(index);
+        world.lights.remove(index);
     }
     if count < MAX_LIGHTS && chip(ui, false, "Add a light") {
-        scene.lights.push(Light::RIG[count]);
+        world.lights.push(Light::RIG[count]);
     }
-    for (label, color) in [("Ambient", &mut scene.ambient), ("Backdrop", &mut scene.background)] {
-        row(ui, label, |ui| *color = widgets::color(ui, *color).unwrap_or(*color));
+    for (label, color) in [("Ambient", &mut world.ambient), ("Backdrop", &mut world.background)] {
+        row(ui, label, |ui| {
+            *color = widgets::color(ui, *color, Color::MAX_SURFACE).unwrap_or(*color)
+        });
     }
 }
 
-/// Each switch brings the scene that shows its mistake best, and gives the user's own back after.
-fn mistakes(ui: &mut Ui, scene: &mut Scene, own: &mut Option<Scene>) {
+fn mistakes(ui: &mut Ui, state: &mut EditorState) {
     for (mistake, _) in Mistake::NAMED {
-        let on = scene.look.mistake == Some(mistake);
-        if chip(ui, on, mistake.explanation()[0]) {
-            if scene.look.mistake.is_none() {
-                *own = Some(scene.clone());
-            }
-            scene.look.mistake = None;
-            *scene = if on {
-                own.take().unwrap_or(scene.clone())
-            } else {
-                lessons::mistake_scene(mistake)
-            };
+        if chip(ui, state.plan.presentation.mistake == Some(mistake), mistake.explanation()[0]) {
+            state.toggle_mistake(mistake);
         }
     }
 }
 
-fn placement(ui: &mut Ui, scene: &mut Scene) {
-    row(ui, "Camera", |ui| numbers(ui, scene.camera.eye.as_mut(), 0.02));
-    scene.camera.fov =
-        slider(ui, "View angle", scene.camera.fov, 5.0..=120.0, false).unwrap_or(scene.camera.fov);
-    row(ui, "Scale", |ui| numbers(ui, scene.scale.as_mut(), 0.01));
-    row(ui, "Rotate", |ui| numbers(ui, scene.rotate.as_mut(), 1.0));
+fn placement(ui: &mut Ui, World { camera, scale, rotate, .. }: &mut World) {
+    row(ui, "Camera", |ui| numbers(ui, camera.eye.as_mut(), 0.02));
+    camera.fov = slider(ui, "View angle", camera.fov, 5.0..=120.0, false).unwrap_or(camera.fov);
+    row(ui, "Scale", |ui| numbers(ui, scale.as_mut(), 0.01));
+    row(ui, "Rotate", |ui| numbers(ui, rotate.as_mut(), 1.0));
 }
 
-fn rendering(ui: &mut Ui, scene: &mut Scene, vsync: &mut bool) {
-    choice_row(
-        ui,
-        "Faces",
-        &[(None, "auto"), (Some(Faces::Front), "front"), (Some(Faces::Both), "both")],
-        &mut scene.faces,
-    );
-    choice_row(ui, "Colour", &ColorSpace::NAMED, &mut scene.color_space);
-    choice_row(ui, "MSAA", &[(1, "off"), (4, "4×")], &mut scene.msaa);
-    choice_row(ui, "Vsync", &[(false, "off"), (true, "on")], vsync);
-    scene.layers = slider(ui, "Layers", scene.layers, 1..=16, false).unwrap_or(scene.layers);
+fn rendering(ui: &mut Ui, state: &mut EditorState) {
+    let Setup { world, settings } = state.edited_mut();
+    let faces = [(None, "auto"), (Some(Faces::Front), "front"), (Some(Faces::Both), "both")];
+    choice_row(ui, "Faces", &faces, &mut world.faces);
+    choice_row(ui, "Colour", &ColorSpace::NAMED, &mut settings.color_space);
+    choice_row(ui, "MSAA", &[(1, "off"), (4, "4×")], &mut settings.msaa);
+    settings.layers =
+        slider(ui, "Layers", settings.layers, 1..=16, false).unwrap_or(settings.layers);
+    choice_row(ui, "Vsync", &[(false, "off"), (true, "on")], &mut state.vsync);
 }

@@ -14,7 +14,6 @@ use crate::gpu::swapchain::Swapchain;
 use crate::gpu::{Access, Device, Frames, barrier};
 use crate::picture::overlay::Overlay;
 use crate::picture::{Drawing, Layout, Picture, canvas};
-use crate::scene::Scene;
 
 pub struct Screen {
     /// A frame is two submissions: the cells, and then all that needs the window's image.
@@ -52,11 +51,11 @@ impl Screen {
 
     /// Does all of a frame's waiting. False if the window has no image to give.
     pub fn begin_frame(&mut self, window: &Window, vsync: bool) -> Result<bool> {
-        // 1. Wait until the GPU has finished the frame before last, and reuse its command buffers.
+        // Wait until the GPU has finished the frame before last, and reuse its command buffers.
         self.cell_commands.begin()?;
         self.window_commands.begin()?;
 
-        // 2. Ask for an image. We may wait for one to be free, and the GPU for the screen to let go.
+        // Ask for an image. We may wait for one to be free, and the GPU for the screen to let go.
         let (width, height) = window.inner_size().into();
         self.canvas = self.swapchain.acquire(vk::Extent2D { width, height }, vsync)?;
         Ok(self.canvas.is_some())
@@ -67,33 +66,32 @@ impl Screen {
         &mut self,
         window: &Window,
         picture: &mut Picture,
-        scene: &Scene,
         layout: &Layout,
         drawing: Drawing,
     ) -> Result<()> {
         let canvas = &self.canvas.take().context("no frame was begun")?;
 
-        // 3. Draw the cells, each timed, into targets of their own. They are sent ahead, so that
-        //    no wait for the screen can fall between their timestamps.
+        // Draw the cells, each timed, into targets of their own. They are sent ahead, so that
+        // no wait for the screen can fall between their timestamps.
         let cmd = self.cell_commands.current();
-        picture.record(cmd, scene)?;
+        picture.record(cmd);
         cmd.submit()?;
 
         let cmd = self.window_commands.current();
         // SAFETY: the cells are submitted, the swapchain waits for the GPU before it frees its image,
         // and each step leaves that image as the next one needs it.
         unsafe {
-            // 4. Copy the cells onto the window's image.
+            // Copy the cells onto the window's image.
             cmd.begin_label("copy the cells");
             canvas::compose(cmd, canvas, Access::ACQUIRED, Some((picture, layout)));
             cmd.end_label();
 
-            // 5. Draw the text and the panel on top.
+            // Draw the text and the panel on top.
             cmd.begin_label("text and panel");
             self.overlay.record(cmd, canvas, drawing)?;
             cmd.end_label();
 
-            // 6. Submit and present. Semaphores order the two, so we do not wait for the drawing.
+            // Submit and present. Semaphores order the two, so we do not wait for the drawing.
             barrier::images(cmd, &[canvas.transition(Access::COLOR_ATTACHMENT, Access::PRESENT)]);
             window.pre_present_notify();
             self.swapchain.submit_and_present(cmd)

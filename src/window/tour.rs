@@ -3,17 +3,17 @@
 use egui::text::LayoutJob;
 use egui::{FontId, Frame, Panel, RichText, ScrollArea, TextFormat, Ui};
 
-use super::controls::Controls;
+use super::displayed::Displayed;
 use super::lessons::{Extra, LESSONS};
-use super::plots::cost_sentence;
+use super::plots;
+use super::state::EditorState;
 use super::widgets::{chip, slider};
-use super::workbench::Workbench;
 use crate::picture::theme::{ACCENT, INK, SERIES, SOFT_INK};
-use crate::scene::Shape;
+use crate::scene::Setup;
 
 const CODE_SIZE: f32 = 14.0;
 
-pub fn show(ui: &mut Ui, index: usize, controls: &mut Controls, workbench: &mut Workbench) {
+pub fn show(ui: &mut Ui, index: usize, state: &mut EditorState, displayed: &Displayed) {
     let lesson = &LESSONS[index];
     Panel::bottom("steps").resizable(false).show_separator_line(false).frame(Frame::NONE).show(
         ui,
@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, index: usize, controls: &mut Controls, workbench: &mut 
             ui.add_space(8.0);
             ui.horizontal(|ui| {
                 if ui.add_enabled(index > 0, egui::Button::new("Back")).clicked() {
-                    controls.go_to(Some(index - 1), workbench);
+                    state.go_to(Some(index - 1));
                 }
                 if ui
                     .add_enabled(
@@ -30,10 +30,10 @@ pub fn show(ui: &mut Ui, index: usize, controls: &mut Controls, workbench: &mut 
                     )
                     .clicked()
                 {
-                    controls.go_to(Some(index + 1), workbench);
+                    state.go_to(Some(index + 1));
                 }
                 if chip(ui, false, "Leave the tour") {
-                    controls.go_to(None, workbench);
+                    state.go_to(None);
                 }
                 ui.label(format!("{} of {}  ·  Left and Right keys", index + 1, LESSONS.len()));
             });
@@ -45,29 +45,34 @@ pub fn show(ui: &mut Ui, index: usize, controls: &mut Controls, workbench: &mut 
         ui.label(RichText::new(lesson.title).size(30.0).color(INK));
         ui.label(RichText::new(lesson.text).size(20.0).color(INK));
         ui.label(RichText::new(lesson.look_for).size(20.0).color(ACCENT));
-        let scene = &mut workbench.wanted;
+        let Setup { world, settings } = state.edited_mut();
         match lesson.extra {
             Extra::Nothing => {}
             Extra::Triangles => {
-                let now = scene.triangles.unwrap_or(Shape::Sphere.default_triangles());
-                scene.triangles =
-                    slider(ui, "Triangles", now, 100..=500_000, true).or(scene.triangles);
+                let now = world.mesh.known_triangles().unwrap_or_default();
+                world.mesh.triangles =
+                    slider(ui, "Triangles", now, 100..=500_000, true).or(world.mesh.triangles);
             }
             Extra::Layers => {
-                scene.layers =
-                    slider(ui, "Layers", scene.layers, 1..=16, false).unwrap_or(scene.layers)
+                settings.layers =
+                    slider(ui, "Layers", settings.layers, 1..=16, false).unwrap_or(settings.layers)
             }
             Extra::Lobes => {
-                scene.roughness =
-                    slider(ui, "Roughness", scene.roughness.unwrap_or(0.4), 0.05..=1.0, false)
-                        .or(scene.roughness);
-                controls.plots.lobes(ui, &workbench.lab, 150.0);
+                world.material.roughness = slider(
+                    ui,
+                    "Roughness",
+                    world.material.roughness.unwrap_or(0.4),
+                    0.05..=1.0,
+                    false,
+                )
+                .or(world.material.roughness);
+                plots::lobes(ui, displayed.lobes, 150.0);
             }
         }
         if matches!(lesson.extra, Extra::Triangles | Extra::Layers) {
-            ui.label(RichText::new(cost_sentence(workbench)).size(18.0).color(SERIES[0]));
+            ui.label(RichText::new(displayed.cost_sentence()).size(18.0).color(SERIES[0]));
         }
-        for model in &workbench.lab.scene.models {
+        for model in displayed.shown.plan.models() {
             Frame::NONE.fill(ui.visuals().extreme_bg_color).corner_radius(6).inner_margin(10).show(
                 ui,
                 |ui| {

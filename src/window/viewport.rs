@@ -5,12 +5,13 @@ use egui::{
 };
 use glam::{Quat, Vec2, Vec3};
 
-use super::workbench::Workbench;
+use super::displayed::Displayed;
+use super::state::EditorState;
 use crate::measure::verdict::Verdict;
 use crate::picture::Layout;
 use crate::picture::theme::{INK, PAPER};
 use crate::scene::color::encode_srgb;
-use crate::scene::{Camera, ColorSpace, Compare, Light, Scene};
+use crate::scene::{Camera, ColorSpace, Compare, Light, World};
 
 /// How near a handle the pointer must be to take it, in points.
 const REACH: f32 = 16.0;
@@ -24,8 +25,8 @@ enum Grip {
     Wipe,
 }
 
-/// Applies the mouse to `scene`, and returns the cell that it is in.
-pub fn handle(ui: &Ui, layout: &Layout, scene: &mut Scene, paused: &mut bool) -> Option<Rect> {
+/// Applies the mouse to the view, and returns the cell that it is in.
+pub fn handle(ui: &Ui, layout: &Layout, state: &mut EditorState) -> Option<Rect> {
     let response = ui.interact(ui.max_rect(), egui::Id::unique("picture"), Sense::DRAG);
     let pointer = response.interact_pointer_pos().or(response.hover_pos())?;
     let origin = ui.input(|input| input.pointer.press_origin()).unwrap_or(pointer);
@@ -33,12 +34,12 @@ pub fn handle(ui: &Ui, layout: &Layout, scene: &mut Scene, paused: &mut bool) ->
         .flat_map(|row| (0..layout.count.x).map(move |column| layout.rect(column, row)));
     let cell = cells.into_iter().find(|cell| cell.contains(origin))?;
 
-    let light = scene
-        .lights
-        .iter()
-        .position(|light| handle_of(light, &scene.camera, cell).distance(origin) < REACH);
-    let on_wipe = scene.look.compare == Compare::Wipe
-        && (cell.left() + scene.look.wipe * cell.width() - origin.x).abs() < REACH;
+    let presentation = state.plan.presentation;
+    let World { lights, camera, .. } = &state.edited_mut().world;
+    let light =
+        lights.iter().position(|light| handle_of(light, camera, cell).distance(origin) < REACH);
+    let on_wipe = presentation.compare == Compare::Wipe
+        && (cell.left() + presentation.wipe * cell.width() - origin.x).abs() < REACH;
     let mut grip = light.map(Grip::Light).or(on_wipe.then_some(Grip::Wipe)).unwrap_or_default();
     // A drag keeps what it first took hold of.
     if response.dragged() && !response.drag_started() {
@@ -51,26 +52,34 @@ pub fn handle(ui: &Ui, layout: &Layout, scene: &mut Scene, paused: &mut bool) ->
     match grip {
         Grip::Light(index) => {
             ui.ctx().set_cursor_icon(CursorIcon::Grab);
-            if let Some(light) = scene.lights.get_mut(index).filter(|_| response.dragged()) {
-                *paused = true;
-                drag_light(light, &scene.camera, cell, pointer);
+            if response.dragged() {
+                state.paused = true;
+                state.move_view(|World { lights, camera, .. }| {
+                    lights
+                        .get_mut(index)
+                        .into_iter()
+                        .for_each(|light| drag_light(light, camera, cell, pointer))
+                });
             }
         }
         Grip::Wipe => {
             ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
             if response.dragged() {
-                scene.look.wipe = ((pointer.x - cell.left()) / cell.width()).clamp(0.0, 1.0);
+                state.plan.presentation.wipe =
+                    ((pointer.x - cell.left()) / cell.width()).clamp(0.0, 1.0);
             }
         }
-        Grip::Camera => orbit(&mut scene.camera, response.drag_delta()),
+        Grip::Camera => state.move_view(|world| orbit(&mut world.camera, response.drag_delta())),
     }
 
     let zoom = ui.input(|input| (-0.003 * input.smooth_scroll_delta.y).exp() / input.zoom_delta());
     if zoom != 1.0 {
-        let (distance, radius) = (scene.camera.eye.length(), scene.radius() as f32);
-        let next =
-            (distance * zoom).clamp(distance.min(1.1 * radius), distance.max(500.0 * radius));
-        scene.camera.eye *= next / distance;
+        state.move_view(|world| {
+            let (distance, radius) = (world.camera.eye.length(), world.radius() as f32);
+            let next =
+                (distance * zoom).clamp(distance.min(1.1 * radius), distance.max(500.0 * radius));
+            world.camera.eye *= next / distance;
+        });
     }
     Some(cell)
 }
@@ -102,40 +111,44 @@ fn drag_light(light: &mut Light, camera: &Camera, cell: Rect, pointer: Pos2) {
     light.vector = camera.orientation() * (toward * sine).extend(cosine) * light.vector.length();
 }
 
-/// Paints the ratios, and the lights' handles in the cell under the pointer.
-pub fn paint(painter: &Painter, layout: &Layout, workbench: &Workbench, pointed: Option<Rect>) {
-    let scene = &workbench.lab.scene;
-    let side_by_side = scene.look.mistake.is_none() && scene.look.compare != Compare::Wipe;
-    if let Some(Ok(bench)) = workbench.cost.bench.as_ref().filter(|_| side_by_side) {
-        let others = scene.stages.len() as u32 - 1;
-        for (index, comparison) in (0..).zip(&bench.comparisons) {
-            let (column, cell) =
-                (1 + index % others, layout.rect(1 + index % others, index / others));
-            if let Some(ratio) =
-                comparison.ratio.filter(|_| column == 1 || scene.look.compare == Compare::Grid)
-            {
-                let doubt = if comparison.verdict == Verdict::Unclear { "?" } else { "" };
-                let text = format!("{:.2}×{doubt}", ratio.estimate);
-                let at = cell.right_bottom() + vec2(-8.0, -4.0);
-                painter.with_clip_rect(cell).text(
-                    at,
-                    Align2::RIGHT_BOTTOM,
-                    text,
-                    FontId::proportional(19.0),
-                    INK,
-                );
-            }
+/// Paints the ratios, and the handles of the lights of `world` in the cell under the pointer.
+pub fn paint(painter: &Painter, displayed: &Displayed, world: &World, pointed: Option<Rect>) {
+    let (arrangement, bench) =
+        (displayed.shown.picture.arrangement(), displayed.cost.bench.as_ref());
+    let wiped = arrangement.presentation.compare == Compare::Wipe;
+    for (row, subjects) in (0..).zip(arrangement.rows.iter().map(|row| &row.subjects)) {
+        for (column, subject) in (0..).zip(subjects) {
+            let comparison = subject.id.and_then(|id| bench?.as_ref().ok()?.comparison(id));
+            let Some((ratio, verdict)) = comparison.and_then(|it| Some((it.ratio?, it.verdict)))
+            else {
+                continue;
+            };
+            let text = format!(
+                "{:.2}×{}",
+                ratio.estimate,
+                if verdict == Verdict::Unclear { "?" } else { "" }
+            );
+            let cell = displayed.layout.rect(if wiped { 0 } else { column }, row);
+            // In a wipe the candidate's time has the corner, so the ratio stands above it.
+            let at = cell.right_bottom() + vec2(-8.0, if wiped { -22.0 } else { -4.0 });
+            painter.with_clip_rect(cell).text(
+                at,
+                Align2::RIGHT_BOTTOM,
+                text,
+                FontId::proportional(19.0),
+                INK,
+            );
         }
     }
     let Some(cell) = pointed else { return };
-    for light in &scene.lights {
+    for light in &world.lights {
         let color = light.color.in_space(ColorSpace::Linear);
         let [red, green, blue] = (encode_srgb(color / color.max_element().max(1.0)) * 255.0)
             .to_array()
             .map(|value| value as u8);
         let (color, at) =
-            (egui::Color32::from_rgb(red, green, blue), handle_of(light, &scene.camera, cell));
-        let in_front = light.vector.dot(scene.camera.eye) >= 0.0;
+            (egui::Color32::from_rgb(red, green, blue), handle_of(light, &world.camera, cell));
+        let in_front = light.vector.dot(world.camera.eye) >= 0.0;
         painter.circle(at, 6.0, if in_front { color } else { PAPER }, Stroke::new(1.5, PAPER));
         painter.circle_stroke(at, 9.0, Stroke::new(1.5, color));
     }

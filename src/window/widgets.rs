@@ -84,8 +84,8 @@ pub fn numbers(ui: &mut Ui, values: &mut [f32], speed: f32) {
     }
 }
 
-/// A swatch, and a strength that can take it past white. Returns the new colour when it changes.
-pub fn color(ui: &mut Ui, color: Color) -> Option<Color> {
+/// A swatch, and a strength of up to `most` that takes it past white. Returns the new colour when it changes.
+pub fn color(ui: &mut Ui, color: Color, most: f32) -> Option<Color> {
     let (mut bytes, mut strength) = match color {
         Color::Srgb(bytes) => (bytes, 1.0),
         Color::Linear(value) => {
@@ -97,20 +97,19 @@ pub fn color(ui: &mut Ui, color: Color) -> Option<Color> {
         }
     };
     let picked = ui.color_edit_button_srgb(&mut bytes).changed();
-    let field = DragValue::new(&mut strength)
-        .speed(0.02)
-        .range(1.0..=1000.0)
-        .clamp_existing_to_range(false);
+    let field =
+        DragValue::new(&mut strength).speed(0.02).range(1.0..=most).clamp_existing_to_range(false);
     let scaled = ui.add(field.max_decimals(1).prefix("×")).changed() && strength.is_finite();
     let brightened =
-        Color::Linear(decode_srgb(Vec3::from(bytes.map(f32::from)) / 255.0) * strength);
+        Color::Linear(decode_srgb(Vec3::from(bytes.map(f32::from)) / 255.0) * strength.min(most));
     (picked || scaled).then_some(if strength == 1.0 { Color::Srgb(bytes) } else { brightened })
 }
 
 /// A row for a colour that is `otherwise` until the user sets it.
 pub fn optional_color(ui: &mut Ui, label: &str, value: &mut Option<Color>, otherwise: Vec3) {
     row(ui, label, |ui| {
-        *value = color(ui, value.unwrap_or(Color::Linear(otherwise))).or(*value);
+        *value =
+            color(ui, value.unwrap_or(Color::Linear(otherwise)), Color::MAX_SURFACE).or(*value);
         if value.is_some() && ui.small_button("reset").clicked() {
             *value = None;
         }

@@ -1,14 +1,6 @@
 //! `diff` and `advise`.
 
-use serde_json::Value;
-
-use crate::support::{Folder, estimate};
-
-fn number(json: &Value, pointer: &str) -> f64 {
-    json.pointer(pointer)
-        .and_then(Value::as_f64)
-        .unwrap_or_else(|| panic!("no {pointer} in {json}"))
-}
+use crate::support::{Folder, estimate, number};
 
 #[test]
 fn the_error_falls_as_the_triangles_shrink() {
@@ -25,15 +17,15 @@ fn the_error_falls_as_the_triangles_shrink() {
 #[test]
 fn a_coarse_shiny_sphere_needs_pixels_and_the_remedies_hold() {
     let folder = Folder::new();
-    let advice = folder.json("advise --size 160x120 --triangles 6000 -o page.html");
+    let advice = folder.json("advise --size 160x120 --triangles 1500 -o page.html");
     assert_eq!(advice["recommendation"], "pixel");
     let limit = number(&advice, "/max_error");
-    assert!(number(&advice, "/flip/worst") > limit && estimate(&advice["saving"]) < 1.0);
+    assert!(number(&advice, "/flip/patch") > limit && estimate(&advice["saving"]) < 1.0);
     assert!(folder.read("page.html").contains("data:image/png"));
 
     let worst = advice["worst_view"].as_str().unwrap().strip_prefix("shadelab ").unwrap();
-    let error = |command: &str| number(&folder.json(command), "/flip/p99");
-    assert!(error(worst) > limit && error(worst) <= number(&advice, "/flip/worst"));
+    let error = |command: &str| number(&folder.json(command), "/flip/patch");
+    assert!(error(worst) > limit && error(worst) <= number(&advice, "/flip/patch"));
     let size = format!("{}x{}", advice["switch"]["size"][0], advice["switch"]["size"][1]);
     assert!(error(&worst.replace("160x120", &size)) < limit);
     assert!(
@@ -45,19 +37,29 @@ fn a_coarse_shiny_sphere_needs_pixels_and_the_remedies_hold() {
 #[test]
 fn a_smooth_matte_sphere_gets_vertices_wherever_they_save_time() {
     let advice = Folder::new().json("advise --size 160x120 --triangles 5000 --model lambert");
-    assert!(number(&advice, "/flip/worst") < number(&advice, "/max_error"));
+    assert!(number(&advice, "/flip/patch") < number(&advice, "/max_error"));
     assert_eq!(advice["recommendation"] == "vertex", advice["saves"] == true);
     assert_eq!(advice["equal_quality"]["subdivisions"], 0);
 }
 
 #[test]
-fn a_lost_highlight_fails_even_where_it_is_tiny() {
-    let advice = Folder::new().json("advise --size 320x240 --triangles 8000 --shininess 5000");
-    assert!(number(&advice, "/flip/worst") < number(&advice, "/max_error"));
-    assert!(
-        advice["recommendation"] == "pixel"
-            && advice["reason"].as_str().unwrap().contains("small spot")
-    );
+fn a_lost_highlight_fails_though_a_percentile_misses_it() {
+    let flip = &Folder::new().json("diff --triangles 5000 --shininess 5000")["flip"];
+    assert!(number(flip, "/p99") < 0.1 && number(flip, "/patch") > 0.1, "{flip}");
+}
+
+#[test]
+fn a_model_that_gives_nan_is_not_judged() {
+    let folder = Folder::new();
+    for value in ["sqrt(-1.0 - abs(l.x))", "pow(dot(s.normal, l), 1.5)"] {
+        folder.write("my.glsl", format!("Reflection shade(Surface s, vec3 l, vec3 v) {{ return Reflection(vec3({value}), vec3(0)); }}"));
+        folder.refuses("advise --model my.glsl --size 32x24", 1, "NaN");
+        assert!(
+            folder.json("diff --model my.glsl --size 32x24")["warnings"]
+                .to_string()
+                .contains("NaN")
+        );
+    }
 }
 
 #[test]

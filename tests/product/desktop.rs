@@ -118,7 +118,8 @@ impl Desktop {
     pub fn until(&self, what: &str, mut test: impl FnMut(&RgbImage) -> bool) -> RgbImage {
         eventually(what, || {
             let output =
-                self.tool("import", "-silent -window WINDOW -quality 11 png24:-").output().unwrap();
+                // If the window has gone, `import` waits for a click.
+self.tool("timeout", "20 import -silent -window WINDOW -quality 11 png24:-").output().unwrap();
             Some(image::load_from_memory(&output.stdout).ok()?.into_rgb8()).filter(&mut test)
         })
     }

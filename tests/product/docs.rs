@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::desktop::Desktop;
-use crate::support::{Folder, ROOT, files, succeeded};
+use crate::support::{Folder, ROOT, TRIANGLE, files, succeeded};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let paths = files("docs", "md").into_iter().chain([Path::new(ROOT).join("README.md")]);
@@ -79,14 +79,18 @@ fn every_command_runs() {
     let mut count = 0;
     for (_, page) in pages() {
         let folder = Folder::new();
-        folder.write("model.obj", "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n");
+        ["model.obj", "lod1.obj"].iter().for_each(|name| folder.write(name, TRIANGLE));
+        folder.write("fast.glsl", folder.run("model ggx"));
         for line in blocks(&page, "sh")
             .flat_map(str::lines)
             .filter_map(|line| line.strip_prefix("shadelab "))
         {
             // Small and brief, since only the words are on trial.
             let brief = match line.split(' ').next().unwrap() {
-                "bench" | "sweep" => "--size 48x36 --time 0.01",
+                "compare" if line.contains("--size") || line.contains("--reference") => {
+                    "--time 0.01"
+                }
+                "bench" | "sweep" | "compare" => "--size 48x36 --time 0.01",
                 "diff" | "advise" => "--size 48x36",
                 "view" => "--frames 2",
                 _ => "",
@@ -99,9 +103,17 @@ fn every_command_runs() {
             if line.starts_with("view") {
                 Desktop::run(shell);
             } else {
-                succeeded(shell.output().unwrap());
+                let output = shell.output().unwrap();
+                // So brief a run may be too short to pass a gate.
+                if !(line.contains("--max-ratio") && output.status.code() == Some(3)) {
+                    succeeded(output);
+                }
             }
             count += 1;
+        }
+        for scene in blocks(&page, "toml") {
+            folder.write("page.toml", scene);
+            folder.render("--scene page.toml --size 16x16");
         }
         for model in blocks(&page, "glsl") {
             folder.write("page.glsl", model);
@@ -117,10 +129,14 @@ fn every_flag_is_in_the_reference() {
         Folder::new(),
         std::fs::read_to_string(Path::new(ROOT).join("docs/reference.md")).unwrap(),
     );
-    for command in ["view", "render", "bench", "sweep", "diff", "advise", "brdf", "devices"] {
+    for command in
+        ["view", "render", "bench", "compare", "sweep", "diff", "advise", "brdf", "devices"]
+    {
         let help = folder.run(&format!("{command} --help"));
         let flags =
             help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help");
-        flags.for_each(|flag| assert!(reference.contains(flag), "{flag}"));
+        flags.for_each(|flag| {
+            assert!(reference.contains(flag.split([',', '[']).next().unwrap()), "{flag}")
+        });
     }
 }

@@ -2,8 +2,9 @@
 
 use glam::{UVec2, uvec2};
 use image::{GenericImageView, Rgb, RgbImage};
-use shadelab::picture::Layout;
-use shadelab::scene::{Compare, Mistake, Scene};
+use shadelab::options::{Pairing, Plan, Request, shell};
+use shadelab::picture::{Arrangement, Layout};
+use shadelab::scene::{Compare, LightingStage, Mistake};
 use shadelab::window::lessons;
 
 use crate::support::{Folder, differing, distance};
@@ -11,6 +12,23 @@ use crate::support::{Folder, differing, distance};
 const ONE: &str = "--model blinn-phong --stage pixel --size 96x72";
 /// The plane fills this view exactly.
 const FLAT: &str = "--mesh plane --scale 1.41421,1.41421,1 --camera 0,0,1 --fov 90 --model unlit --stage pixel --size 64x64";
+
+/// Where the cells of `plan` lie, if each has this `size`.
+pub fn layout_of(plan: &Plan, size: UVec2) -> Layout {
+    let experiment = plan.experiment(Pairing::ByModel).changed(|it| it.settings.size = Some(size));
+    Layout::new(&Arrangement::new(&experiment, plan.presentation), 1.0)
+}
+
+/// One model at both stages, compared in this way.
+pub fn one_row(compare: Compare) -> Plan {
+    let mut plan = Plan::grid(&["phong"], &Plan::demo().stages());
+    plan.presentation.compare = compare;
+    plan
+}
+
+pub fn flags_of(request: &Request) -> String {
+    shell::command(&[], request).replacen("shadelab ", "", 1)
+}
 
 pub fn cell(picture: &RgbImage, layout: &Layout, place: UVec2) -> RgbImage {
     let corner = layout.corner(place);
@@ -160,7 +178,7 @@ fn a_grid_holds_the_bare_pictures_and_fits_the_screen() {
         assert!(width <= 1280 && height <= 720 && (width > 1200 || height > 700), "{flags}");
     }
     assert_eq!(folder.render("--model wrap --stage vertex").dimensions(), (800, 600));
-    let layout = Layout::new(&Scene { size: Some(uvec2(96, 72)), ..Default::default() }, 1.0);
+    let layout = layout_of(&Plan::demo(), uvec2(96, 72));
     assert_eq!(cell(&folder.render("--size 96x72"), &layout, uvec2(1, 2)), folder.render(ONE));
 }
 
@@ -186,12 +204,10 @@ fn the_wipe_the_difference_and_the_wireframe() {
     let folder = Folder::new();
     let [vertex, pixel] = ["vertex", "pixel"]
         .map(|stage| folder.render(&format!("--model phong --size 200x150 --stage {stage}")));
-    let mut scene = Scene { size: Some(uvec2(200, 150)), ..lessons::scene(6) };
-    let mut show = |compare: Compare, name: &str, column: u32| {
-        scene.look.compare = compare;
+    let show = |compare: Compare, name: &str, column: u32| {
         cell(
             &folder.render(&format!("--model phong --size 200x150 --wipe 0.4 --compare {name}")),
-            &Layout::new(&scene, 1.0),
+            &layout_of(&one_row(compare), uvec2(200, 150)),
             uvec2(column, 0),
         )
     };
@@ -221,26 +237,99 @@ fn the_wipe_the_difference_and_the_wireframe() {
 fn each_mistake_shows_beside_the_right_picture() {
     let folder = Folder::new();
     for (mistake, name) in Mistake::NAMED {
-        let mut scene = Scene { size: Some(uvec2(160, 120)), ..lessons::mistake_scene(mistake) };
-        let (layout, picture) = (
-            Layout::new(&scene, 1.0),
-            folder.render(&shlex::try_join(scene.arguments().iter().map(String::as_str)).unwrap()),
-        );
+        let mut plan = lessons::mistake_plan(mistake);
+        plan.first.settings.size = Some(uvec2(160, 120));
+        let (layout, picture) =
+            (layout_of(&plan, uvec2(160, 120)), folder.render(&flags_of(&plan.request())));
         let [right, wrong] = [0, 1].map(|column| cell(&picture, &layout, uvec2(column, 0)));
         assert!(differing(&right, &wrong, 12) > 100, "{name}");
-        (scene.look.mistake, scene.stages) = (None, vec![shadelab::scene::LightingStage::Pixel]);
-        assert_eq!(
-            right,
-            folder.render(&shlex::try_join(scene.arguments().iter().map(String::as_str)).unwrap())
-        );
+        plan.presentation.mistake = None;
+        plan.set_stages(vec![LightingStage::Pixel]);
+        assert_eq!(right, folder.render(&flags_of(&plan.request())));
     }
+}
+
+#[test]
+fn the_gamma_mistake_is_the_gamma_colour_space_for_vertex_colours_too() {
+    let folder = Folder::new();
+    folder.write(
+        "grey.obj",
+        "v -1 -1 0 0.4 0.4 0.4\nv 1 -1 0 0.4 0.4 0.4\nv 0 1 0 0.4 0.4 0.4\nf 1 2 3\n",
+    );
+    let flags = format!("{ONE} --mesh grey.obj");
+    let layout = layout_of(&lessons::mistake_plan(Mistake::Gamma), uvec2(96, 72));
+    let wrong = cell(&folder.render(&format!("{flags} --mistake gamma")), &layout, uvec2(1, 0));
+    assert_eq!(wrong, folder.render(&format!("{flags} --color-space gamma")));
+}
+
+#[test]
+fn a_mistake_that_changes_nothing_is_not_called_wrong() {
+    let folder = Folder::new();
+    for flags in [
+        "--model ggx --mistake unlit-highlight",
+        "--mistake model-matrix",
+        "--mesh cube --mistake unnormalized",
+    ] {
+        folder.refuses(&format!("render -o out.png --size 48x36 {flags}"), 2, "changes nothing");
+    }
+}
+
+#[test]
+fn flags_are_read_as_people_type_them() {
+    let folder = Folder::new();
+    for (typed, clean) in [
+        (
+            "--albedo '#FfF' --model Blinn_Phong --stage Vertex",
+            "--albedo '#ffffff' --model blinn-phong --stage vertex",
+        ),
+        ("--stage 'vertex, pixel' --model ALL", "--stage vertex,pixel --model all"),
+        (
+            "--scale 0.5 --triangles 1k --msaa 4x --mesh Knot",
+            "--scale 0.5,0.5,0.5 --triangles 1000 --msaa 4 --mesh knot",
+        ),
+    ] {
+        let [typed, clean] =
+            [typed, clean].map(|flags| folder.render(&format!("--size 32x24 {flags}")));
+        assert_eq!(typed, clean);
+    }
+    for flag in ["albedo", "background"] {
+        folder.refuses(&format!("render -o out.png --{flag} 255,128,0"), 2, "#ff8000");
+    }
+}
+
+#[test]
+fn any_two_set_ups_can_be_wiped_and_subtracted() {
+    let folder = Folder::new();
+    let (a, b) = (
+        folder.render(ONE),
+        folder.render(&format!("{ONE} --mesh knot --msaa 4 --color-space gamma")),
+    );
+    let show = |versus: &str, compare: Compare, name: &str, column: u32| {
+        let picture = folder.render(&format!("{ONE} --vs '{versus}' --compare {name}"));
+        cell(&picture, &layout_of(&one_row(compare), uvec2(96, 72)), uvec2(column, 0))
+    };
+    let versus = "--mesh knot --msaa 4 --color-space gamma";
+    let (wipe, difference) = (
+        show(versus, Compare::Wipe, "wipe", 0),
+        show(versus, Compare::Difference, "difference", 2),
+    );
+    for (x, y, found) in wipe.enumerate_pixels() {
+        assert!(x.abs_diff(48) < 12 || *found == if x < 48 { a[(x, y)] } else { b[(x, y)] });
+        assert_eq!(a[(x, y)] == b[(x, y)], difference[(x, y)].0 == [0; 3]);
+    }
+    // A smaller picture is enlarged, pixel by pixel.
+    let (small, enlarged) = (
+        folder.render(&ONE.replace("96x72", "48x36")),
+        show("--size 48x36", Compare::Grid, "grid", 1),
+    );
+    assert!(enlarged.enumerate_pixels().all(|(x, y, found)| *found == small[(x / 2, y / 2)]));
 }
 
 #[test]
 fn with_no_display_a_bare_call_writes_a_new_png_and_the_table() {
     let folder = Folder::new();
     folder.write("shadelab.png", "mine");
-    assert!(folder.run("--size 64x48 --compare wipe").contains("blinn-phong: per pixel costs"));
+    assert!(folder.run("--size 64x48 --compare wipe").contains("blinn-phong: per pixel takes"));
     assert_eq!(folder.read("shadelab.png"), "mine");
     assert_eq!(folder.image("shadelab-2.png"), folder.render("--size 64x48 --compare wipe"));
     folder.refuses("view", 1, "shadelab render");

@@ -13,8 +13,8 @@ use shadelab::gpu::queries::GpuTimer;
 use shadelab::gpu::validation::ValidationLog;
 use shadelab::gpu::{Buffer, CommandBuffer, Device, Frames, Image, memory};
 use shadelab::render::geometry::Geometry;
-use shadelab::render::{Assets, Pass, Pipelines, Target};
-use shadelab::scene::{LightingModel, LightingStage, Scene, Shape};
+use shadelab::render::{Assets, Pass, Pipelines, Target, TargetDesc};
+use shadelab::scene::{LightingModel, LightingStage, Settings, Setup, Shape};
 
 /// Runs `test`, and demands that validation is silent until the device is gone.
 fn validated(test: impl FnOnce(&Arc<Device>)) {
@@ -23,25 +23,20 @@ fn validated(test: impl FnOnce(&Arc<Device>)) {
     assert_eq!(log.count(), 0);
 }
 
-fn scene() -> Scene {
-    Scene { size: Some(uvec2(64, 48)), stages: vec![LightingStage::Deferred], ..Default::default() }
+fn setup() -> Setup {
+    let (model, size) = (LightingModel::named("toon").unwrap(), Some(uvec2(64, 48)));
+    Setup {
+        settings: Settings { model, size, stage: LightingStage::Deferred, ..Default::default() },
+        ..Default::default()
+    }
 }
 
 /// A pass that alone owns its pipelines, mesh, textures and target.
 fn pass(device: &Arc<Device>) -> Pass {
-    let (scene, model) = (scene(), LightingModel::named("toon").unwrap());
-    let assets =
-        Assets::upload(device, &scene, shadelab::import::content(&scene, None).unwrap()).unwrap();
-    let target = Target::new(device, &scene, Channels::Rgba).unwrap();
-    Pass::new(
-        &Pipelines::new(device).unwrap(),
-        &assets,
-        &target,
-        &scene,
-        &model,
-        LightingStage::Deferred,
-    )
-    .unwrap()
+    let setup = setup();
+    let assets = Assets::upload(device, shadelab::import::content(&setup, &[]).unwrap()).unwrap();
+    let target = Target::new(device, TargetDesc::new(&setup.settings, Channels::Rgba)).unwrap();
+    Pass::new(&Pipelines::new(device).unwrap(), &assets, &target, &setup).unwrap()
 }
 
 fn panics(misuse: impl FnOnce()) -> bool {
@@ -92,7 +87,7 @@ fn uniforms_that_the_gpu_may_read_are_not_overwritten() {
     validated(|device| {
         let mut pass = pass(device);
         let before = pass.snapshot().unwrap();
-        let far = Scene { scale: Vec3::splat(0.3), ..scene() };
+        let far = setup().changed(|it| it.world.scale = Vec3::splat(0.3));
         let mut cmd = CommandBuffer::new(device, "test").unwrap();
         pass.record(&cmd);
         pass.update_uniforms(&far).unwrap();
@@ -116,7 +111,7 @@ fn frames_in_flight_reuse_their_uniforms() {
         let mut bytes = Vec::new();
         for _ in 0..6 {
             let cmd = frames.begin().unwrap();
-            pass.update_uniforms(&scene()).unwrap();
+            pass.update_uniforms(&setup()).unwrap();
             pass.record(cmd);
             cmd.submit().unwrap();
             bytes.push(memory::bytes_in_use(device));

@@ -6,6 +6,9 @@ use serde_json::Value;
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
+/// An OBJ file's one triangle.
+pub const TRIANGLE: &str = "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
+
 /// An empty folder to run shadelab in.
 pub struct Folder(tempfile::TempDir);
 
@@ -19,6 +22,7 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();
     }
 
@@ -28,6 +32,12 @@ impl Folder {
 
     pub fn image(&self, name: &str) -> RgbImage {
         image::open(self.path(name)).unwrap().into_rgb8()
+    }
+
+    /// Writes a PNG of one colour.
+    pub fn paint(&self, name: &str, color: [u8; 3]) {
+        self.write(name, "");
+        RgbImage::from_pixel(2, 2, image::Rgb(color)).save(self.path(name)).unwrap();
     }
 
     /// shadelab with validation and no display.
@@ -86,6 +96,13 @@ pub fn distance(a: [u8; 3], b: [u8; 3]) -> u8 {
 pub fn differing(a: &RgbImage, b: &RgbImage, tolerance: u8) -> usize {
     assert_eq!(a.dimensions(), b.dimensions());
     a.pixels().zip(b.pixels()).filter(|(a, b)| distance(a.0, b.0) > tolerance).count()
+}
+
+#[track_caller]
+pub fn number(json: &Value, pointer: &str) -> f64 {
+    json.pointer(pointer)
+        .and_then(Value::as_f64)
+        .unwrap_or_else(|| panic!("no {pointer} in {json}"))
 }
 
 /// The estimate of an interval, which must lie between its ends.

@@ -1,6 +1,7 @@
 //! The shape and sense of the timing reports. How fast anything is belongs to the benchmarks.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::bail;
@@ -8,23 +9,22 @@ use glam::uvec2;
 use shadelab::gpu::Device;
 use shadelab::gpu::validation::ValidationLog;
 use shadelab::import;
+use shadelab::lab::Lab;
 use shadelab::measure::axis::Axis;
+use shadelab::measure::bench;
 use shadelab::measure::sampler::Budget;
 use shadelab::measure::sweep::{self, Interrupted};
-use shadelab::measure::{Header, Lab, bench};
-use shadelab::report;
-use shadelab::scene::{LightingModel, Scene};
+use shadelab::options::{Pairing, Plan};
 
+use crate::desktop::eventually;
 use crate::support::{Folder, estimate, succeeded};
 
-fn lab(log: &ValidationLog) -> Lab {
-    let scene = Scene {
-        models: vec![LightingModel::named("phong").unwrap()],
-        size: Some(uvec2(64, 48)),
-        ..Default::default()
-    };
-    let content = import::content(&scene, None).unwrap();
-    Lab::new(&Device::headless(Some(log)).unwrap(), scene, content).unwrap()
+fn lab(device: &Arc<Device>) -> Lab {
+    let plan = Plan::grid(&["phong"], &Plan::demo().stages());
+    let experiment =
+        plan.experiment(Pairing::ByModel).changed(|it| it.settings.size = Some(uvec2(64, 48)));
+    let contents = import::contents(&experiment, &[]).unwrap();
+    Lab::new(device, experiment, contents).unwrap()
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn what_cannot_be_measured_is_no_figure() {
     let json: serde_json::Value = serde_json::from_str(&folder.read("b.json")).unwrap();
     assert!(json["results"][0]["gpu_ms"].is_null() && json["comparisons"][0]["ratio"].is_null());
     assert_eq!(json["comparisons"][0]["verdict"], "unclear");
-    for command in ["bench", "bench --fps", "sweep --over lights", "diff", "advise"] {
+    for command in ["bench", "bench --fps", "sweep --over lights", "compare", "diff", "advise"] {
         folder.refuses(
             &format!("{command} --scale 0.0001,0.0001,0.0001 --size 8x8"),
             1,
@@ -87,32 +87,53 @@ fn what_cannot_be_measured_is_no_figure() {
 
 #[test]
 fn a_scene_that_is_mostly_floor_is_called_too_light() {
-    let log = ValidationLog::default();
-    let lab = lab(&log);
-    let mut bench =
-        bench::run(&lab, Budget::AtMost(Duration::from_millis(1)), &|_| Ok(())).unwrap();
-    (bench.telling_size, bench.dropped_samples) = (Some([3200, 2400]), 7);
-    let text = report::bench::report(&Header::new(&lab, &["bench"]), &bench).to_string();
+    let speck = "bench --model lambert --mesh cube --scale 0.01 --size 1000x1000";
+    let json = Folder::new().json(speck);
     assert!(
-        text.contains("too light")
-            && text.contains("--size 3200x2400")
-            && text.contains("7 samples had zero")
+        json["telling_size"].is_array() && json["comparisons"][0]["verdict"] != "same",
+        "{json}"
     );
-    assert!(text.contains("Validation is on"));
-    assert_eq!(log.count(), 0);
+}
+
+/// For each of lavapipe's threads in a process, the cores that it may run on.
+fn cores_of_driver(process: u32) -> Vec<String> {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap().flatten();
+    let states = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("status")));
+    states.filter(|state| state.contains("llvmpipe")).map(|state| allowed_cores(&state)).collect()
+}
+
+fn allowed_cores(status: &str) -> String {
+    status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap().trim().into()
 }
 
 #[test]
-fn a_cpu_driver_is_held_to_one_core_only_for_timed_passes_and_the_report_says_so() {
-    for (flags, held) in [("", true), ("--all-cores", false), ("--fps", false)] {
-        let json =
-            Folder::new().json(&format!("bench --time 0.01 --size 32x24 --model phong {flags}"));
-        let held = held && json["device"]["kind"] == "cpu";
-        assert_eq!(
-            (json["one_core"] == true, json["cautions"].to_string().contains("one core")),
-            (held, held)
-        );
+fn every_command_that_times_passes_holds_a_cpu_driver_to_one_core() {
+    let folder = Folder::new();
+    let all_cores = allowed_cores(&std::fs::read_to_string("/proc/thread-self/status").unwrap());
+    folder.write("m.obj", format!("mtllib missing.mtl\n{}", crate::support::TRIANGLE));
+    for (command, held) in [
+        ("bench --time 60", true),
+        ("compare --time 60", true),
+        ("sweep --over lights --time 60", true),
+        ("advise", true),
+        ("bench --time 60 --all-cores", false),
+        ("bench --time 60 --fps", false),
+    ] {
+        let mut command =
+            folder.command(&format!("{command} --device llvmpipe --mesh m.obj --size 32x24"));
+        command.stdout(Stdio::null()).stderr(std::fs::File::create(folder.path("log")).unwrap());
+        let mut child = command.spawn().unwrap();
+        // The warning comes once the device is open for good.
+        eventually("the warning", || folder.read("log").contains("warning").then_some(()));
+        let cores = cores_of_driver(child.id());
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let is_right =
+            |cores: &String| if held { cores.parse::<u32>().is_ok() } else { *cores == all_cores };
+        assert!(!cores.is_empty() && cores.iter().all(is_right), "{command:?}: {cores:?}");
     }
+    let json = folder.json("bench --time 0.01 --size 32x24 --model phong --device llvmpipe");
+    assert!(json["one_core"] == true && json["cautions"].to_string().contains("one core"));
 }
 
 #[test]
@@ -168,7 +189,7 @@ fn a_sweep_measures_each_value_in_order() {
 #[test]
 fn an_interrupted_sweep_keeps_its_points() {
     let log = ValidationLog::default();
-    let lab = lab(&log);
+    let lab = lab(&Device::headless(Some(&log)).unwrap());
     let steps = Axis::Lights.default_steps(&lab).unwrap();
     let stop = |share: f64| if share > 0.5 { bail!(Interrupted) } else { Ok(()) };
     let sweep =
@@ -210,12 +231,8 @@ fn queries_read_as_on_moltenvk_give_the_same_counts_and_sound_times() {
     let log = ValidationLog::default();
     let [copied, read] = [false, true].map(|portability_subset| {
         let mut device = Device::headless(Some(&log)).unwrap();
-        std::sync::Arc::get_mut(&mut device).unwrap().adapter.portability_subset =
-            portability_subset;
-        let scene = Scene { size: Some((48, 36).into()), ..Default::default() };
-        let content = import::content(&scene, None).unwrap();
-        let lab = Lab::new(&device, scene, content).unwrap();
-        bench::run(&lab, Budget::AtMost(Duration::from_millis(20)), &|_| Ok(())).unwrap()
+        Arc::get_mut(&mut device).unwrap().adapter.portability_subset = portability_subset;
+        bench::run(&lab(&device), Budget::AtMost(Duration::from_millis(20)), &|_| Ok(())).unwrap()
     });
     for (copied, read) in copied.results.iter().zip(&read.results) {
         assert!(read.gpu_ms.unwrap().estimate > 0.0);

@@ -5,11 +5,11 @@ use std::fs::File;
 use glam::{UVec2, uvec2};
 use image::{GenericImageView, RgbImage};
 use shadelab::picture::Layout;
-use shadelab::scene::{Compare, Scene};
+use shadelab::scene::Compare;
 use shadelab::window::lessons::{self, LESSONS};
 
 use crate::desktop::{Desktop, eventually};
-use crate::pictures::cell;
+use crate::pictures::{cell, flags_of, layout_of, one_row};
 use crate::support::{Folder, differing};
 
 /// With this size the window is made to fit, so the cells lie where they do in a PNG.
@@ -21,11 +21,8 @@ fn open(folder: &Folder, flags: &str) -> Desktop {
     Desktop::open(command)
 }
 
-fn layout(scene: &Scene) -> Layout {
-    Layout::new(
-        &Scene { models: scene.models[..1].into(), size: Some(uvec2(400, 400)), ..scene.clone() },
-        1.0,
-    )
+fn layout() -> Layout {
+    layout_of(&one_row(Compare::Grid), uvec2(400, 400))
 }
 
 /// A cell without the strip at its foot, where the window writes the times.
@@ -36,7 +33,7 @@ fn bare(picture: &RgbImage, layout: &Layout, place: UVec2) -> RgbImage {
 /// Waits until the window shows what `render` makes of `flags`.
 #[track_caller]
 fn shows(desktop: &Desktop, folder: &Folder, flags: &str) {
-    let (expected, layout) = (folder.render(flags), layout(&Scene::default()));
+    let (expected, layout) = (folder.render(flags), layout());
     let same = |screen: &RgbImage, place| {
         differing(&bare(screen, &layout, place), &bare(&expected, &layout, place), 1) == 0
     };
@@ -76,7 +73,7 @@ fn open_file(desktop: &Desktop, name: &str) {
 fn the_copied_command_and_the_saved_png_give_the_picture_on_screen() {
     let folder = Folder::new();
     let desktop = open(&folder, CELLS);
-    let place = layout(&Scene::default());
+    let place = layout();
     let first = bare(&desktop.until("a frame", |_| true), &place, uvec2(1, 0));
     desktop.until("the light moving", |screen| {
         differing(&first, &bare(screen, &place, uvec2(1, 0)), 20) > 500
@@ -115,16 +112,14 @@ fn the_copied_command_and_the_saved_png_give_the_picture_on_screen() {
 fn the_panel_and_the_wipe_answer_the_mouse() {
     let folder = Folder::new();
     let desktop = open(&folder, &format!("{CELLS} --paused"));
-    let panel = layout(&Scene::default()).size().x;
+    let panel = layout().size().x;
     // The "knot" chip.
-    desktop.xdotool(&format!("mousemove --window WINDOW {} 243 sleep 0.3 click 1", panel + 150));
+    desktop.xdotool(&format!("mousemove --window WINDOW {} 269 sleep 0.3 click 1", panel + 150));
     shows(&desktop, &folder, &format!("{CELLS} --mesh knot"));
 
     desktop.xdotool("key v");
     copied(&desktop, "--compare wipe");
-    let mut scene = lessons::scene(6);
-    scene.look.compare = Compare::Wipe;
-    let wipe = Layout::new(&scene, 1.0).filled(UVec2::ZERO, layout(&Scene::default()).size());
+    let wipe = layout_of(&one_row(Compare::Wipe), UVec2::ONE).filled(UVec2::ZERO, layout().size());
     let middle = wipe.corner(UVec2::ZERO) + wipe.cell / 2;
     drag(&desktop, 1, middle, middle + uvec2(wipe.cell.x / 4, 0));
     copied(&desktop, "--wipe 0.7");
@@ -189,8 +184,8 @@ fn the_tour_goes_forward_and_back_and_returns_the_users_scene() {
     let desktop = open(&folder, "--mesh cube --paused");
     for step in (0..LESSONS.len()).chain([LESSONS.len() - 2]).enumerate() {
         desktop.xdotool(if step.0 == step.1 { "key Right" } else { "key Left" });
-        let words = lessons::scene(step.1).arguments();
-        copied(&desktop, &words[..4].join(" "));
+        let flags = flags_of(&lessons::plan(step.1).request());
+        copied(&desktop, &flags.split(' ').take(4).collect::<Vec<_>>().join(" "));
     }
     desktop.xdotool("key t");
     copied(&desktop, "--mesh cube");
@@ -229,4 +224,61 @@ fn a_paused_window_still_exits_after_its_frames() {
     let folder = Folder::new();
     Desktop::run(folder.command("view --paused --frames 400 --size 60x50 --json summary.json"));
     assert!(folder.read("summary.json").contains("\"frames\": 400"));
+}
+
+#[test]
+fn a_pinned_set_up_stays_while_the_other_is_edited_and_both_are_saved() {
+    let folder = Folder::new();
+    let desktop = open(&folder, &format!("{CELLS} --paused"));
+    desktop.xdotool("key a m");
+    let flags = copied(&desktop, "--vs '--mesh torus'");
+    shows(&desktop, &folder, &flags);
+    desktop.xdotool("key e");
+    eventually("a saved scene", || folder.path("shadelab.toml").exists().then_some(()));
+    assert_eq!(folder.render("--scene shadelab.toml"), folder.render(&flags));
+
+    folder.run(&format!("render -o out.png {CELLS} --mesh cube --save-scene cube.toml"));
+    open_file(&desktop, "cube.toml");
+    shows(&desktop, &folder, "--scene cube.toml");
+    desktop.close();
+}
+
+#[test]
+fn included_files_are_watched_even_in_a_folder_that_is_made_again() {
+    let folder = Folder::new();
+    let source = |name: &str| folder.run(&format!("model {name}"));
+    folder.write("art/my.glsl", "#include \"parts/shade.glsl\"\n");
+    folder.write("art/parts/shade.glsl", source("lambert"));
+    let desktop = open(&folder, "--model art/my.glsl --size 400x400 --paused");
+    shows(&desktop, &folder, "--model lambert --size 400x400");
+    folder.write("art/parts/shade.glsl", source("toon"));
+    shows(&desktop, &folder, "--model toon --size 400x400");
+
+    std::fs::remove_dir_all(folder.path("art")).unwrap();
+    desktop.xdotool("sleep 0.5");
+    folder.write("art/my.glsl", "#include \"parts/shade.glsl\"\n");
+    eventually("the error", || folder.read("log").contains("parts/shade.glsl").then_some(()));
+    folder.write("art/parts/shade.glsl", source("half-lambert"));
+    shows(&desktop, &folder, "--model half-lambert --size 400x400");
+    desktop.close();
+}
+
+#[test]
+fn the_window_draws_and_closes_while_a_model_is_still_compiling() {
+    let folder = Folder::new();
+    // Unrolling this takes about a minute.
+    folder.write(
+        "slow.glsl",
+        "#extension GL_EXT_control_flow_attributes : enable
+Reflection shade(Surface s, vec3 l, vec3 v) {
+    float x = l.x;
+    [[unroll]] for (int i = 0; i < 5000; i++) x = cos(x) + l.y;
+    return Reflection(vec3(x), vec3(0));
+}",
+    );
+    let desktop = open(&folder, "--model slow.glsl --size 400x400 --paused");
+    let before = desktop.until("a frame", |_| true);
+    desktop.xdotool("key question");
+    desktop.until("the list of keys", |screen| differing(screen, &before, 20) > 10_000);
+    desktop.close();
 }
