@@ -14,6 +14,8 @@ use super::text::shown;
 
 /// How many of a name's last steps are tried beside the file that holds it.
 const MAX_STEPS: usize = 32;
+/// Where a pack of assets keeps its images, seen from its meshes.
+const TEXTURE_FOLDERS: [&str; 4] = ["textures", "texture", "../textures", "../texture"];
 
 /// Where one mesh's companions may lie, and which have been seen. Paths have their links resolved.
 pub struct Companions {
@@ -50,7 +52,7 @@ impl Companions {
     ///
     /// The name may come from another machine, so either slash and any letter case will do, and its
     /// leading folders are dropped one by one until what is left lies beside `owner`, or else in an
-    /// assets folder.
+    /// assets folder. Last, its file name is looked for where packs keep their textures.
     pub fn find(&self, owner: &Path, name: &[u8]) -> Result<Found> {
         let name = name.strip_prefix(b"file://").unwrap_or(name);
         ensure!(
@@ -69,6 +71,12 @@ impl Companions {
         for folder in beside.iter().chain(&self.assets) {
             let firsts = steps.len().saturating_sub(MAX_STEPS)..steps.len();
             searches.extend(firsts.map(|first| (folder.as_path(), &steps[first..])));
+        }
+        let usual = TEXTURE_FOLDERS.map(|folder| {
+            Vec::from_iter(folder.split('/').map(str::as_bytes).chain(steps.last().copied()))
+        });
+        for folder in &beside {
+            searches.extend(usual.iter().map(|steps| (folder.as_path(), &steps[..])));
         }
 
         let mut elsewhere = None;

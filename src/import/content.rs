@@ -63,9 +63,10 @@ fn load_mesh(choice: &MeshChoice, known: &[Content]) -> Result<Original> {
     let options = Options { assets: choice.assets.clone(), ..Default::default() };
     let other = choice.fit_to.as_deref().filter(|other| other != path);
     let placement = other.map(|other| placement_of(other, &options, known)).transpose()?;
-    let Imported { mut mesh, placement, decoded_colors, warnings, stand_ins, files, .. } =
+    let Imported { mut mesh, placement, decoded_colors, mut warnings, stand_ins, files, .. } =
         super::load(path, &Options { placement, ..options })?;
     limits::check_subdivided(mesh.triangle_count() as u64, choice.subdivide)?;
+    super::unshown::fit_to_renderer(&mut mesh, &mut warnings);
     order::optimize(&mut mesh);
     let (mesh, placement) = (Arc::new(mesh), Some(placement));
     Ok(Original { mesh, placement, decoded_colors, warnings, stand_ins, files })

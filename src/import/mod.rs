@@ -1,23 +1,29 @@
-//! Reads OBJ, glTF, PLY and STL files.
+//! Reads OBJ, glTF, FBX, PLY and STL files.
 //!
 //! A reader only copies what its format says into a `RawMesh`. Everything that is the same for all
 //! formats (triangulating, centring, winding, normals, shared vertices) happens once, in `finish`.
 
 mod companion;
 mod content;
+mod fbx;
 mod finish;
 mod gltf;
+mod images;
+mod maps;
 mod model;
 mod mtl;
 mod notes;
 mod obj;
 mod ply;
 mod raw;
+mod rig;
 mod scalar;
+mod selection;
 mod stl;
 mod surface;
 mod text;
-mod textures;
+mod transform;
+mod unshown;
 
 use std::path::{Path, PathBuf};
 
@@ -28,11 +34,12 @@ use crate::scene::mesh::{Mesh, Placement, Units};
 use crate::scene::rig::{FileCamera, FileLight};
 use companion::Companions;
 use notes::Notes;
+use selection::Selection;
 pub use text::decoded;
 pub use {content::content, content::contents, model::model, model::model_noting_files};
 
 /// The file extensions that [`load`] knows, in any letter case.
-pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "ply", "stl"];
+pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "fbx", "ply", "stl"];
 
 /// How to read a mesh file.
 #[derive(Clone, Debug, Default)]
@@ -85,27 +92,32 @@ fn read(path: &Path, options: &Options) -> Result<Imported> {
     let mut notes = Notes::default();
     let companions = Companions::new(path, &options.assets)?;
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let raw = match extension.to_str() {
-        Some("obj") => obj::read(path, &companions, &mut notes)?,
-        Some("gltf" | "glb") => gltf::read(path, &companions, &mut notes)?,
+    let mut selection = Selection::new(options);
+    let mut raw = match extension.to_str() {
+        Some("obj") => obj::read(path, &companions, &mut selection, &mut notes)?,
+        Some("gltf" | "glb") => gltf::read(path, &companions, &mut selection, &mut notes)?,
+        Some("fbx") => fbx::read(path, &companions, &mut selection, &mut notes)?,
         Some("ply") => ply::read(path, &companions, &mut notes)?,
         Some("stl") => stl::read(path)?,
         _ => bail!("unknown format: the known ones are .{}", EXTENSIONS.join(", .")),
     };
+    let nodes = selection.into_names(raw.triangle_count() > 0)?;
+    let rig = std::mem::take(&mut raw.rig);
     let wanted = match options.units {
         Units::Fit => options.placement,
         Units::File => Some(Placement { centre: DVec3::ZERO, radius: 1.0 }),
     };
-    let (mesh, placement) = finish::finish(raw, wanted, &mut notes)?;
+    let (mesh, placement) = finish::finish(raw, wanted)?;
+    let (cameras, lights) = rig.place(wanted.unwrap_or(placement), &mut notes);
     Ok(Imported {
-        decoded_colors: !mesh.colors.is_empty() && (extension == "obj" || extension == "ply"),
+        decoded_colors: !mesh.colors.is_empty() && extension != "gltf" && extension != "glb",
         mesh,
         stand_ins: notes.stand_ins(),
         warnings: notes.into_lines(),
         placement,
         files: companions.into_files(),
-        nodes: Vec::new(),
-        cameras: Vec::new(),
-        lights: Vec::new(),
+        nodes,
+        cameras,
+        lights,
     })
 }

@@ -4,19 +4,25 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::companion::Companions;
 use super::mtl;
 use super::notes::Notes;
-use super::raw::{Attribute, Corner, NONE, RawMaterial, RawMesh, uv_from_v_up};
+use super::raw::{Attribute, Corner, FLAT, NONE, RawMaterial, RawMesh, uv_from_v_up};
+use super::selection::Selection;
 use super::surface::decode_colors;
 use super::text::{self, Words};
 use crate::scene::file;
 
 /// Reads an OBJ file and the MTL files that it names.
-pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<RawMesh> {
-    let mut reader = Reader::default();
+pub fn read(
+    path: &Path,
+    companions: &Companions,
+    selection: &mut Selection,
+    notes: &mut Notes,
+) -> Result<RawMesh> {
+    let mut reader = Reader { smoothing_group: NONE, ..Reader::default() };
     let mut continued = Vec::new();
     let source = text::decoded(file::open(path)?);
     text::for_each_line(source, |line, number| {
@@ -28,10 +34,10 @@ pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<R
                 continued.push(b' ');
                 Ok(())
             }
-            _ if continued.is_empty() => reader.statement(Words(line), notes),
+            _ if continued.is_empty() => reader.statement(Words(line), selection, notes),
             _ => {
                 continued.extend(line);
-                reader.statement(Words(&std::mem::take(&mut continued)), notes)
+                reader.statement(Words(&std::mem::take(&mut continued)), selection, notes)
             }
         }
     })?
@@ -43,19 +49,26 @@ pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<R
     positions.check("vertex", mesh.positions.values.len())?;
     uvs.check_attribute("texture coordinate", &mut mesh.uvs, notes)?;
     normals.check_attribute("normal", &mut mesh.normals, notes)?;
+    if mesh.colors.values.is_empty() {
+        mesh.colors.values = reader.polypaint;
+    }
     if !mesh.colors.values.is_empty() {
         decode_colors(&mut mesh.colors.values);
         mesh.colors.indices = mesh.positions.indices.clone();
     }
     mesh.materials = vec![RawMaterial::default(); reader.materials.len() + 1];
+    let library = mtl::Library::read(path, &reader.libraries, companions, notes);
+    // Some scanners write one material, and never say to use it.
+    if reader.materials.is_empty() {
+        reader.materials.extend(library.only_name().map(|name| (name, 0)));
+    }
     // A material with no faces is neither loaded nor missed.
     let mut has_faces = vec![false; mesh.materials.len()];
     for &number in &mesh.triangle_materials {
         has_faces[number as usize] = true;
     }
     reader.materials.retain(|_, number| has_faces[*number as usize]);
-    let library = mtl::Library::read(path, &reader.libraries, companions, notes);
-    library.fill(&mut mesh.materials, &reader.materials, notes)?;
+    library.fill(&mut mesh, &reader.materials, notes)?;
     Ok(mesh)
 }
 
@@ -74,11 +87,23 @@ struct Reader {
     /// The number of each material name, from 1. Faces before any `usemtl` have material 0.
     materials: HashMap<Vec<u8>, u32>,
     material: u32,
+    smoothing_group: u32,
+    object: String,
+    group: String,
+    /// Whether the faces of that object and group are drawn, once there has been one.
+    is_drawn: Option<bool>,
+    /// ZBrush's vertex colours.
+    polypaint: Vec<Vec4>,
     face: Vec<Corner>,
 }
 
 impl Reader {
-    fn statement(&mut self, mut words: Words, notes: &mut Notes) -> Result<()> {
+    fn statement(
+        &mut self,
+        mut words: Words,
+        selection: &mut Selection,
+        notes: &mut Notes,
+    ) -> Result<()> {
         match words.next().unwrap_or_default() {
             b"v" => self.vertex(words)?,
             b"vn" => self.mesh.normals.values.push(words.normal().as_vec3()),
@@ -87,7 +112,18 @@ impl Reader {
                 let v = if words.has_more() { words.number()? } else { 0.0 };
                 self.mesh.uvs.add(uv_from_v_up(u, v));
             }
-            b"f" => self.face(words)?,
+            b"f" => self.face(words, selection)?,
+            b"o" => {
+                self.object = text::shown(&words.name());
+                self.group.clear();
+                self.is_drawn = None;
+            }
+            b"g" => {
+                self.group = text::shown(&words.name());
+                self.is_drawn = None;
+            }
+            b"s" => self.smoothing_group = smoothing_group(words),
+            b"" => self.comment(words.0),
             b"usemtl" => {
                 let next = self.materials.len() as u32 + 1;
                 self.material = *self.materials.entry(words.name()).or_insert(next);
@@ -96,7 +132,7 @@ impl Reader {
             b"p" => notes.not_drawn("points"),
             b"l" => notes.not_drawn("lines"),
             b"curv" | b"surf" => notes.not_drawn("free-form curves and surfaces"),
-            // Groups, smoothing groups and exporters' own statements do not change the picture.
+            // Exporters' own statements do not change the picture.
             keyword if keyword.is_ascii() => {}
             keyword => bail!("{} is not an OBJ statement", text::quoted(keyword)),
         }
@@ -109,20 +145,42 @@ impl Reader {
         if words.clone().count() >= 3 {
             let colors = &mut self.mesh.colors.values;
             // A colour that is not finite counts as missing.
-            colors.resize(index as usize, Vec3::NAN);
-            colors.push(words.vector()?.as_vec3());
+            colors.resize(index as usize, Vec4::NAN);
+            colors.push(words.vector()?.as_vec3().extend(1.0));
         }
         Ok(())
     }
 
-    fn face(&mut self, mut words: Words) -> Result<()> {
+    /// ZBrush lists its vertices' colours in comments, as hexadecimal mask, red, green and blue.
+    fn comment(&mut self, comment: &[u8]) {
+        let Some(digits) = comment.strip_prefix(b"#MRGB ") else { return };
+        for digits in Words(digits).next().unwrap_or_default().as_chunks::<8>().0 {
+            let color = str::from_utf8(digits).ok().and_then(|it| u32::from_str_radix(it, 16).ok());
+            self.polypaint.push(color.map_or(Vec4::NAN, |color| {
+                let [_, channels @ ..] = color.to_be_bytes();
+                (Vec3::from(channels.map(f32::from)) / 255.0).extend(1.0)
+            }));
+        }
+    }
+
+    fn face(&mut self, mut words: Words, selection: &mut Selection) -> Result<()> {
         self.face.clear();
         while words.has_more() {
             let corner = self.corner(&mut words)?;
             self.face.push(corner);
         }
         ensure!(self.face.len() >= 3, "a face has fewer than 3 corners");
-        self.mesh.add_face(&self.face, self.material)
+        if !*self.is_drawn.get_or_insert_with(|| selection.draws(&[&self.object, &self.group])) {
+            return Ok(());
+        }
+        let before = self.mesh.triangle_count();
+        self.mesh.add_face(&self.face, self.material)?;
+        if self.smoothing_group != NONE {
+            let after = self.mesh.triangle_count();
+            self.mesh.smoothing_groups.resize(before, NONE);
+            self.mesh.smoothing_groups.resize(after, self.smoothing_group);
+        }
+        Ok(())
     }
 
     /// `v`, `v/vt`, `v//vn` or `v/vt/vn`.
@@ -155,6 +213,16 @@ impl Reader {
         }
         words.0 = rest;
         Ok(Corner { uv, normal, ..Corner::at(position) })
+    }
+}
+
+/// `s off`, `s 0`, or `s` and a group.
+fn smoothing_group(mut words: Words) -> u32 {
+    match words.number() {
+        // 3ds Max's groups are bit masks, which some exporters print with a sign.
+        Ok(group) => (group as i64 as u32).min(NONE - 1),
+        Err(_) if words.next().is_some_and(|word| word.eq_ignore_ascii_case(b"on")) => 1,
+        Err(_) => FLAT,
     }
 }
 

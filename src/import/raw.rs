@@ -5,13 +5,18 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use foldhash::fast::FixedState;
-use glam::{Affine2, DVec3, Vec2, Vec3};
+use glam::{Affine2, DVec3, Vec2, Vec3, Vec4};
 
+use super::maps::Map;
+use super::rig::Rig;
 use crate::scene::limits::{check_triangles, check_vertices};
 use crate::scene::material::Material;
+use crate::scene::mesh::Faces;
 
 /// The index of a value that the file does not give.
 pub const NONE: u32 = u32::MAX;
+/// The smoothing group of triangles that are not smoothed.
+pub const FLAT: u32 = 0;
 
 /// One corner of a face: an index into each list of values, or [`NONE`].
 #[derive(Clone, Copy)]
@@ -19,13 +24,15 @@ pub struct Corner {
     pub position: u32,
     pub normal: u32,
     pub uv: u32,
+    pub second_uv: u32,
+    pub tangent: u32,
     pub color: u32,
 }
 
 impl Corner {
     /// A corner with a position and nothing else.
     pub fn at(position: u32) -> Self {
-        Self { position, normal: NONE, uv: NONE, color: NONE }
+        Self { position, normal: NONE, uv: NONE, second_uv: NONE, tangent: NONE, color: NONE }
     }
 }
 
@@ -64,10 +71,28 @@ impl<T: Copy> Attribute<T> {
 #[derive(Clone, Default)]
 pub struct RawMaterial {
     pub material: Material,
-    /// Whether the file asks for back faces to be culled.
-    pub single_sided: bool,
-    /// Moves texture coordinates to where the texture is sampled.
+    /// The sides to draw, if the file says. If not, only a closed mesh has its back faces culled.
+    pub faces: Option<Faces>,
+    /// The images that it asks for. Loading them moves them into `material`.
+    pub maps: Vec<Map>,
+    /// The albedo that a colour texture brings with it, where it replaces the material's own.
+    pub textured_albedo: Option<Vec3>,
+    /// Whether the format has no alpha mode, so that the colour texture's alpha must tell.
+    pub guess_alpha_mode: bool,
+    /// Moves the first set of texture coordinates to where the colour texture is sampled.
     pub uv_transform: Affine2,
+}
+
+/// How far the file's winding can be trusted.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Winding {
+    /// Any triangle may be backward.
+    #[default]
+    Doubtful,
+    /// The file's facet normals agree with it, so a shell that faces inward is meant to.
+    Confirmed,
+    /// The format defines it, so nothing is repaired.
+    Final,
 }
 
 /// Triangles whose corners index each attribute apart. Triangle `t` has corners `3t..3t + 3`.
@@ -81,11 +106,22 @@ pub struct RawMesh {
     pub normals: Attribute<Vec3>,
     /// With V pointing down the image.
     pub uvs: Attribute<Vec2>,
-    /// Linear.
-    pub colors: Attribute<Vec3>,
+    /// The same, for maps that do not use the first set, or for a lightmap.
+    pub second_uvs: Attribute<Vec2>,
+    /// As in [`crate::scene::mesh::Mesh::tangents`], but of any length.
+    pub tangents: Attribute<Vec4>,
+    /// Linear, with alpha.
+    pub colors: Attribute<Vec4>,
+    /// Whether vertex colours multiply a texture. In a scan they repeat it, and are left out.
+    pub colors_tint_textures: bool,
     pub materials: Vec<RawMaterial>,
     /// An index into `materials` for each triangle.
     pub triangle_materials: Vec<u32>,
+    /// For the normals that are missing, each triangle's smoothing group: a number, [`FLAT`], or
+    /// [`NONE`] to go by the angles. It is empty if all are `NONE`.
+    pub smoothing_groups: Vec<u32>,
+    pub winding: Winding,
+    pub rig: Rig,
     /// The runs of triangles that are fans over one face, which may yet prove concave.
     pub fans: Vec<Range<u32>>,
     /// The index of the latest repeated position with each hash.
@@ -109,6 +145,8 @@ impl RawMesh {
             self.positions.indices.extend(triangle.map(|c| c.position));
             self.normals.push_triangle(at, triangle.map(|c| c.normal));
             self.uvs.push_triangle(at, triangle.map(|c| c.uv));
+            self.second_uvs.push_triangle(at, triangle.map(|c| c.second_uv));
+            self.tangents.push_triangle(at, triangle.map(|c| c.tangent));
             self.colors.push_triangle(at, triangle.map(|c| c.color));
             self.triangle_materials.push(material);
         }
@@ -176,10 +214,22 @@ impl RawMesh {
             &mut self.positions.indices,
             &mut self.normals.indices,
             &mut self.uvs.indices,
+            &mut self.second_uvs.indices,
+            &mut self.tangents.indices,
             &mut self.colors.indices,
         ]
         .into_iter()
         .filter(|list| !list.is_empty())
+    }
+
+    /// A corner's coordinates in set 0 or 1, as its material's maps get them.
+    #[inline]
+    pub fn uv(&self, corner: usize, set: u32, material: &RawMaterial) -> Vec2 {
+        let uv = match set {
+            0 => self.uvs.at(corner).map(|uv| material.uv_transform.transform_point2(uv)),
+            _ => self.second_uvs.at(corner).or_else(|| self.uvs.at(corner)),
+        };
+        uv.filter(|uv| uv.is_finite()).unwrap_or(Vec2::ZERO)
     }
 
     /// Reverses a triangle's winding.
@@ -200,4 +250,10 @@ pub fn finite(position: DVec3) -> Result<DVec3> {
 /// Converts texture coordinates that start at an image's bottom left corner.
 pub fn uv_from_v_up(u: f64, v: f64) -> Vec2 {
     Vec2::new(u as f32, (1.0 - v) as f32)
+}
+
+/// Converts a transform of such coordinates.
+pub fn transform_from_v_up(transform: Affine2) -> Affine2 {
+    let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
+    flip * transform * flip
 }

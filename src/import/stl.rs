@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::{DVec3, Vec3};
 
-use super::raw::{Corner, RawMaterial, RawMesh, finite};
+use super::raw::{Corner, NONE, RawMaterial, RawMesh, Winding, finite};
+use super::surface::decode_colors;
 use super::text::{self, Words};
 use crate::scene::file;
 use crate::scene::limits::check_triangles;
@@ -30,13 +31,16 @@ pub fn read(path: &Path) -> Result<RawMesh> {
     } else {
         read_text(text::decoded(file), &mut facets)?;
     }
+    if facets.confirmed == facets.mesh.triangle_count() {
+        facets.mesh.winding = Winding::Confirmed;
+    }
     Ok(facets.mesh)
 }
 
 /// Binary files may start with "solid" too, so the first word does not tell.
 fn is_binary(file: &mut File, size: u64) -> Result<bool> {
-    if read_count(&mut *file)
-        .is_ok_and(|count| size == HEADER_BYTES as u64 + count * FACET_BYTES as u64)
+    if read_header(&mut *file)
+        .is_ok_and(|(_, count)| size == HEADER_BYTES as u64 + count * FACET_BYTES as u64)
     {
         return Ok(true);
     }
@@ -48,16 +52,16 @@ fn is_binary(file: &mut File, size: u64) -> Result<bool> {
     Ok(!has_facet && !text::is_text(&start))
 }
 
-/// Reads the header of a binary file, which ends with the number of facets.
-fn read_count(mut source: impl Read) -> Result<u64> {
+/// Reads the header of a binary file, which is free text and then the number of facets.
+fn read_header(mut source: impl Read) -> Result<([u8; 80], u64)> {
     let mut header = [0; HEADER_BYTES];
     source.read_exact(&mut header).context("the file ends inside its header")?;
-    let [.., a, b, c, d] = header;
-    Ok(u32::from_le_bytes([a, b, c, d]).into())
+    let [text @ .., a, b, c, d] = header;
+    Ok((text, u32::from_le_bytes([a, b, c, d]).into()))
 }
 
 fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<()> {
-    let claimed = read_count(&mut source)?;
+    let (header, claimed) = read_header(&mut source)?;
     let held = size.saturating_sub(HEADER_BYTES as u64) / FACET_BYTES as u64;
     let wrong_count = || {
         anyhow!(
@@ -70,6 +74,7 @@ fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<
     check_triangles(count)?;
 
     let mut facet = [0; FACET_BYTES];
+    let mut attributes = Vec::new();
     for number in 1..=count {
         source.read_exact(&mut facet)?;
         let (floats, _) = facet.as_chunks();
@@ -78,6 +83,7 @@ fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<
                 .as_dvec3()
         });
         facets.add(normal, &corners).with_context(|| format!("triangle {number}"))?;
+        attributes.push(u16::from_le_bytes([facet[48], facet[49]]));
     }
     ensure!(
         count == 0 || facet != [0; FACET_BYTES],
@@ -85,7 +91,38 @@ fn read_binary(mut source: impl Read, size: u64, facets: &mut Facets) -> Result<
     );
     // Less than a facet after the counted ones can be no triangle.
     ensure!(claimed == held || text::is_padding(source)?, wrong_count());
+    add_colors(&header, &attributes, &mut facets.mesh);
     Ok(())
+}
+
+/// A facet's last two bytes may hold 5 bits a channel. Materialise Magics names a default colour
+/// in the header, starts from red, and sets the top bit to use the default. VisCAM and SolidView
+/// start from blue, and set it where there is a colour.
+fn add_colors(header: &[u8], attributes: &[u16], mesh: &mut RawMesh) {
+    let default = memchr::memmem::find(header, b"COLOR=")
+        .and_then(|at| header[at + 6..].first_chunk::<3>())
+        .map(|bytes| Vec3::from(bytes.map(f32::from)) / 255.0);
+    // Exporters that know only the header's colour leave the facets' bytes at zero.
+    let any_set = attributes.iter().any(|&bits| bits != 0);
+    let color = |bits: u16| {
+        let channels =
+            |shifts: [u16; 3]| Vec3::from(shifts.map(|by| f32::from(bits >> by & 31))) / 31.0;
+        match (default, bits >> 15 == 1) {
+            (Some(_), false) if any_set => Some(channels([0, 5, 10])),
+            (None, true) => Some(channels([10, 5, 0])),
+            _ => default,
+        }
+    };
+    if attributes.iter().all(|&bits| color(bits).is_none()) {
+        return;
+    }
+    let mut known = vec![None; 1 << 16];
+    for &bits in attributes {
+        let add = || color(bits).map_or(NONE, |color| mesh.colors.add(color.extend(1.0)));
+        let index = *known[usize::from(bits)].get_or_insert_with(add);
+        mesh.colors.indices.extend([index; 3]);
+    }
+    decode_colors(&mut mesh.colors.values);
 }
 
 fn read_text(source: impl Read, facets: &mut Facets) -> Result<()> {
@@ -130,6 +167,8 @@ fn read_text(source: impl Read, facets: &mut Facets) -> Result<()> {
 struct Facets {
     mesh: RawMesh,
     face: Vec<Corner>,
+    /// How many triangles had the winding that their facet's normal asks for.
+    confirmed: usize,
 }
 
 impl Facets {
@@ -141,6 +180,8 @@ impl Facets {
         let front = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
         if front.dot(normal) < 0.0 {
             self.face[1..].reverse();
+        } else if front.dot(normal) > 0.0 || front == DVec3::ZERO {
+            self.confirmed += corners.len() - 2;
         }
         self.mesh.add_face(&self.face, 0)
     }

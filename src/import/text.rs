@@ -157,8 +157,25 @@ impl Words<'_> {
                 self.0 = &self.0[length..];
                 Ok(number)
             }
-            _ => Err(self.unexpected("a number")),
+            _ => self.unusual_number(),
         }
+    }
+
+    /// Takes a number as C libraries print them in other languages, or when they are not finite.
+    #[cold]
+    fn unusual_number(&mut self) -> Result<f64> {
+        let mut rest = self.clone();
+        let word = String::from_utf8_lossy(rest.next().unwrap_or_default()).to_ascii_lowercase();
+        let word = word.replacen(',', ".", 1);
+        let unsigned = word.trim_start_matches(['-', '+']);
+        let number = if unsigned.starts_with("1.#") || unsigned.starts_with("nan(") {
+            Some(f64::NAN)
+        } else {
+            fast_float2::parse(&word).ok()
+        };
+        let number = number.ok_or_else(|| self.unexpected("a number"))?;
+        *self = rest;
+        Ok(number)
     }
 
     /// Takes the next three words as a vector.
@@ -168,7 +185,7 @@ impl Words<'_> {
     }
 
     /// Takes the next three words as a normal. Exporters spell a degenerate face's normal in many
-    /// ways (`-nan(ind)`, `1.#QNAN`), and all of them give NaN, which counts as missing.
+    /// ways, and all of them give NaN, which counts as missing.
     pub fn normal(&mut self) -> DVec3 {
         DVec3::from_array([(); 3].map(|()| {
             self.number().unwrap_or_else(|_| {
@@ -203,7 +220,7 @@ impl Words<'_> {
 pub fn ends_word(rest: &[u8]) -> bool {
     match rest {
         // Microsoft's C library prints infinity as `1.#INF`, which is not 1 and a comment.
-        [b'#', b'I' | b'Q', b'N', ..] => false,
+        [b'#', b'I' | b'Q' | b'S', b'N', ..] => false,
         [next, ..] => is_blank(*next) || *next == b'#',
         [] => true,
     }

@@ -6,6 +6,9 @@ use glam::Vec3;
 
 use super::texture::Texture;
 
+/// What a typical surface that is not a metal reflects head-on.
+pub const DIELECTRIC_F0: Vec3 = Vec3::splat(0.04);
+
 /// What alpha does. It is the material's opacity × the colour texture's alpha × the vertex's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
@@ -107,6 +110,18 @@ impl Material {
         ]
         .into_iter()
         .flatten()
+    }
+
+    /// Sets the roughness, and the shininess that goes with it.
+    pub fn set_roughness(&mut self, roughness: f32) {
+        self.roughness = Some(roughness);
+        self.shininess = Some(shininess_from_roughness(roughness));
+    }
+
+    /// Sets the opacity, and blends the surface if it is below 1.
+    pub fn set_opacity(&mut self, opacity: f32) {
+        self.opacity = opacity;
+        self.alpha_mode = if opacity < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
     }
 
     /// The roughness times the mean of its map.

@@ -19,7 +19,7 @@ pub struct FileCamera {
     pub fov: f32,
 }
 
-/// A light from a mesh file. A spot light counts as a point light.
+/// A light from a mesh file. A spot light is a point light with a cone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FileLight {
     /// Its node's name, or else its own. It may be empty.
@@ -31,4 +31,19 @@ pub struct FileLight {
     /// Its linear colour times its intensity, with no exposure applied: what arrives from a
     /// directional light, or from a point light at distance 1.
     pub color: Vec3,
+    /// The distance at which a point light has faded out, if the file gives one.
+    pub range: Option<f32>,
+    /// Where a spot light shines.
+    pub cone: Option<FileCone>,
+}
+
+/// The cone of a spot light from a mesh file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FileCone {
+    /// Its axis, of length 1 and pointing away from the light.
+    pub direction: Vec3,
+    /// The angle from the axis, in degrees, at which the light starts to fade.
+    pub inner: f32,
+    /// The angle at which it has faded out.
+    pub outer: f32,
 }

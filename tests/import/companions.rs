@@ -157,3 +157,13 @@ newmtl idle\nmap_Pm idle.png";
     let expected = ["a.bin", "a.gltf", "idle.bin", "idle.png"];
     assert_eq!(folder.load("a.gltf", text).files, expected.map(|name| folder.path(name)));
 }
+
+#[test]
+fn a_texture_is_found_in_a_packs_usual_folder() {
+    for place in ["pack/obj/Textures", "pack/textures", "pack/texture"] {
+        let folder = Folder::new();
+        folder.write(&format!("{place}/wood.png"), small_png());
+        folder.write("pack/obj/a.mtl", "newmtl m\nmap_Kd D:\\work\\wood.png");
+        assert!(folder.load("pack/obj/a.obj", TEXTURED).mesh.parts[0].material.texture.is_some());
+    }
+}

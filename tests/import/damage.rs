@@ -8,7 +8,7 @@ use shadelab::import;
 use shadelab::scene::limits::MAX_FILE_BYTES;
 
 use crate::support::*;
-use crate::{gltf, ply, stl};
+use crate::{compression, fbx, gltf, maps, nodes, ply, stl};
 
 fn samples() -> [(&'static str, Vec<u8>); 7] {
     [
@@ -68,8 +68,35 @@ fn mutated_files_load_or_are_refused() {
 }
 
 #[test]
+fn mutated_materials_and_scenes_load_or_are_refused() {
+    const LIBRARY: &str = "newmtl m\nKd 0.5\nKs 0.5\nNs 30\nd 0.5\nmap_Kd -s 2 2 -o 1 1 a.png
+bump -bm 2 -s 3 3 a.png\nmap_d b.png\nmap_Ns a.png\nmap_Pm b.png\nmap_Ke a.png";
+    let folder = Folder::new();
+    folder.write("a.png", small_png());
+    folder.write("b.png", png(&[[1, 2, 3, 4]]));
+    let mut rng = Rng::with_seed(4);
+    let [draco, meshopt] = compression::documents();
+    for (name, text) in [
+        ("a.obj", TEXTURED.into()),
+        ("maps.gltf", maps::textured(maps::every_map(), &[])),
+        ("rig.gltf", nodes::rigged()),
+        ("draco.gltf", draco),
+        ("meshopt.gltf", meshopt),
+        ("a.fbx", fbx::textured("NormalMap", Some(&png(&[UNBENT])))),
+    ] {
+        let mut loaded = 0;
+        for _ in 0..300 {
+            folder.write("a.mtl", mutated(LIBRARY.as_bytes(), &mut rng));
+            loaded +=
+                usize::from(folder.try_load(name, mutated(text.as_bytes(), &mut rng)).is_ok());
+        }
+        assert!((1..300).contains(&loaded), "{name}: {loaded} loaded");
+    }
+}
+
+#[test]
 fn an_unknown_format_lists_the_known_ones() {
-    assert_refused("a.fbx", "", ".obj, .gltf, .glb, .ply, .stl");
+    assert_refused("a.blend", "", ".obj, .gltf, .glb, .fbx, .ply, .stl");
 }
 
 #[test]

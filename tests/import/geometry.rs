@@ -151,3 +151,55 @@ fn a_mesh_can_take_another_meshs_placement() {
     }
     assert!(load(Some(Placement { radius: 1e-300, ..own })).is_err());
 }
+
+#[test]
+fn a_room_whose_normals_agree_with_its_winding_is_left_alone() {
+    let obj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvn 0 0 1\nvn 0 1 0\nvn 1 0 0\nvn -1 -1 -1
+f 1//1 2//1 3//1\nf 1//2 4//2 2//2\nf 1//3 3//3 4//3\nf 2//4 4//4 3//4";
+    let mut stl = String::from("solid\n");
+    for [a, b, c] in FACES {
+        let corners = [a, c, b].map(|index| Vec3::from(CORNERS[index as usize]));
+        let [normal, a, b, c] = [area_vector(corners), corners[0], corners[1], corners[2]]
+            .map(|it| format!("{} {} {}", it.x, it.y, it.z));
+        writeln!(
+            stl,
+            "facet normal {normal} outer loop vertex {a} vertex {b} vertex {c} endloop endfacet"
+        )
+        .unwrap();
+    }
+    for room in [mesh("a.obj", obj), mesh("a.stl", stl + "endsolid")] {
+        let middle = room.positions.iter().sum::<Vec3>() / room.positions.len() as f32;
+        assert!(triangles(&room).all(|it| area_vector(it).dot(it[0] - middle) < 0.0));
+        assert_eq!(room.parts[0].faces, Faces::Front);
+    }
+}
+
+#[test]
+fn a_flat_face_stays_flat_beside_a_narrow_bevel_and_a_round_wall_stays_round() {
+    for degrees in [5.0_f64, 12.0, 30.0, 40.0] {
+        let (mut positions, mut faces) = cylinder(24);
+        // The top cap shrinks and rises, and a ring of quads joins it to the wall.
+        let rim = faces.pop().unwrap();
+        let first = positions.len();
+        let top = 1.0 + 0.05 * degrees.to_radians().tan();
+        positions.extend(Vec::from_iter(rim.iter().map(|&at| (positions[at] * 0.95).with_z(top))));
+        faces.push((first..first + 24).collect());
+        faces.extend(
+            (0..24).map(|at| vec![rim[at], rim[(at + 1) % 24], first + (at + 1) % 24, first + at]),
+        );
+
+        let mesh = mesh("a.obj", obj(&positions, &faces));
+        for (corner, &index) in mesh.indices.iter().enumerate() {
+            let front = area_vector(triangles(&mesh).nth(corner / 3).unwrap()).normalize();
+            let (at, normal) = (mesh.positions[index as usize], mesh.normals[index as usize]);
+            if front.z > 0.9999 {
+                assert!(normal.abs_diff_eq(Vec3::Z, 1e-5), "{degrees}: {normal}");
+            } else if front.z.abs() < 1e-3 {
+                assert!(
+                    normal.abs_diff_eq(at.with_z(0.0).normalize(), 1e-3),
+                    "{degrees}: {normal}"
+                );
+            }
+        }
+    }
+}

@@ -11,7 +11,7 @@ use shadelab::scene::texture::Wrap;
 
 use crate::support::*;
 
-const PRIMITIVE: &str = "/meshes/0/primitives/0";
+pub const PRIMITIVE: &str = "/meshes/0/primitives/0";
 
 /// The sample triangle, with members set in the objects at these JSON pointers.
 pub fn edited(edits: &[(&str, Value)]) -> String {
@@ -168,7 +168,7 @@ fn a_texture_keeps_its_set_transform_and_wrapping() {
 }
 
 #[test]
-fn materials_are_fitted_to_our_lighting() {
+fn factors_are_read_as_the_format_defines_them() {
     let plastic = material(json!({}));
     assert_eq!(plastic.albedo, Some(Vec3::new(1.0, 0.5, 0.25)));
     assert_eq!((plastic.specular, plastic.shininess), (Some(Vec3::splat(0.04)), Some(30.0)));
@@ -176,20 +176,90 @@ fn materials_are_fitted_to_our_lighting() {
     let gold = json!({ "baseColorFactor": [1, 0.5, 0, 1], "roughnessFactor": 0 });
     let gold = material(json!({ "pbrMetallicRoughness": gold }));
     assert_eq!(gold.albedo, Some(Vec3::new(1.0, 0.5, 0.0)));
-    assert_eq!(gold.specular, gold.albedo);
+    assert_eq!((gold.specular, gold.metalness), (plastic.specular, 1.0));
 
-    let map = json!({ "index": 0 });
-    let mapped = material(
-        json!({ "emissiveFactor": [1, 1, 1], "emissiveTexture": map, "normalTexture": map }),
+    let with = |name: &str, members: Value| {
+        let extensions = json!({ format!("KHR_materials_{name}"): members });
+        material(json!({ "emissiveFactor": [1, 0, 0], "extensions": extensions }))
+    };
+    assert_eq!(
+        with("emissive_strength", json!({ "emissiveStrength": 4 })).emission,
+        Some(4.0 * Vec3::X)
     );
-    assert_eq!((mapped.emission, mapped.detail_maps), (Some(Vec3::ZERO), vec!["normal"]));
+    assert_eq!(with("ior", json!({ "ior": 3 })).specular, Some(Vec3::splat(0.25)));
+    let unlit = with("unlit", json!({}));
+    assert_eq!(
+        (unlit.unlit, unlit.albedo, unlit.emission),
+        (true, plastic.albedo, Some(Vec3::ZERO))
+    );
     assert_eq!(material(json!({ "emissiveFactor": [1, 0, 0] })).emission, Some(Vec3::X));
 }
 
 #[test]
-fn an_open_double_sided_material_shows_both_faces() {
-    let mesh = mesh("a.gltf", edited(&[("/materials/0", json!({ "doubleSided": true }))]));
-    assert_eq!(mesh.parts[0].faces, Faces::Both);
+fn winding_and_double_sided_alone_decide_the_faces() {
+    // A room: closed, and wound to be seen from inside. Its normals are bent behind its faces.
+    let corners = FACES.map(|[a, b, c]| [a, c, b].map(|index| CORNERS[index as usize]));
+    let corners = corners.as_flattened();
+    let normals = Vec::from_iter(corners.iter().map(|&at| (Vec3::from(at) - 0.3).to_array()));
+    let bytes: Vec<u8> = bytemuck::cast_slice(&[corners, &normals].concat()).to_vec();
+    let list = |offset| json!({ "bufferView": 0, "byteOffset": offset, "count": 12, "componentType": 5126, "type": "VEC3" });
+    for (double_sided, faces) in [(false, Faces::Front), (true, Faces::Both)] {
+        for attributes in [json!({ "POSITION": 0 }), json!({ "POSITION": 0, "NORMAL": 1 })] {
+            let mesh = mesh(
+                "a.gltf",
+                edited(&[
+                    ("", json!({ "accessors": [list(0), list(144)] })),
+                    ("", json!({ "bufferViews": [{ "buffer": 0, "byteLength": 288 }] })),
+                    ("/buffers/0", json!({ "uri": data_uri(&bytes) })),
+                    ("/materials/0", json!({ "doubleSided": double_sided })),
+                    (PRIMITIVE, json!({ "attributes": attributes, "indices": null })),
+                ]),
+            );
+            assert_eq!(mesh.parts[0].faces, faces);
+            let middle = mesh.positions.iter().sum::<Vec3>() / mesh.positions.len() as f32;
+            assert!(triangles(&mesh).all(|it| area_vector(it).dot(it[0] - middle) < 0.0));
+        }
+    }
+    let plain = mesh("a.gltf", edited(&[(PRIMITIVE, json!({ "material": null }))]));
+    assert_eq!(plain.parts[0].faces, Faces::Front);
+}
+
+#[test]
+fn a_primitive_without_normals_is_flat() {
+    // Two triangles meet at an edge, at a few degrees.
+    let nodes = json!({ "nodes": [
+        { "mesh": 0, "children": [1] },
+        { "mesh": 0, "rotation": [0, 0.05, 0, 1], "scale": [-1, 1, 1] },
+    ] });
+    let edits = [("", nodes), (PRIMITIVE, json!({ "attributes": { "POSITION": 0 } }))];
+    let mesh = mesh("a.gltf", edited(&edits));
+    for (corner, &index) in mesh.indices.iter().enumerate() {
+        let front = area_vector(triangles(&mesh).nth(corner / 3).unwrap()).normalize();
+        assert!(mesh.normals[index as usize].abs_diff_eq(front, 1e-6));
+    }
+}
+
+#[test]
+fn json_is_read_as_browsers_read_it() {
+    let text = edited(&[]);
+    let clean = mesh("a.gltf", &text);
+    for (from, to) in [
+        ("5126", &b"5126.0"[..]),
+        ("\"mesh\":0", b"\"mesh\":0e0"),
+        ("\"mesh\":0", b"\"mesh\":7,\"mesh\":0"),
+        ("\"mesh\":0", b"\"children\":null,\"mesh\":0"),
+        ("\"mesh\":0", b"\"name\":\"caf\xe9\",\"mesh\":0"),
+    ] {
+        let (before, after) = text.split_once(from).unwrap();
+        assert_eq!(mesh("a.gltf", [before.as_bytes(), to, after.as_bytes()].concat()), clean);
+    }
+    assert_refused("a.gltf", text.replace("5126", "5126.5"), "not valid glTF");
+}
+
+#[test]
+fn a_third_texture_coordinate_is_ignored() {
+    let attributes = json!({ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 } });
+    assert_eq!(mesh("a.gltf", edited(&[(PRIMITIVE, attributes)])).uvs, [Vec2::ZERO; 3]);
 }
 
 #[test]
@@ -205,7 +275,7 @@ fn faults_are_named() {
         (chain(257), "limit of 256 levels"),
         (("/nodes/0", json!({ "children": [0] })), "cycle of nodes"),
         (("/nodes/0", json!({ "mesh": 7 })), "mesh 7 is out of range"),
-        (("", json!({ "extensionsRequired": ["KHR_draco_mesh_compression"] })), "Draco"),
+        (("", json!({ "extensionsRequired": ["EXT_new"] })), "extension EXT_new"),
         (("/asset", json!({ "version": "1.0" })), "only glTF 2"),
         (("/buffers/0", json!({ "uri": "https://example.invalid/a.bin" })), "is a URL"),
         (("/buffers/0", json!({ "uri": "gone.bin" })), "cannot find gone.bin"),

@@ -2,10 +2,15 @@
 #![cfg(feature = "lab")]
 
 mod companions;
+mod compression;
 mod damage;
+mod fbx;
 mod geometry;
 mod gltf;
+mod maps;
 mod memory;
+mod mtl;
+mod nodes;
 mod obj;
 mod order;
 mod ply;

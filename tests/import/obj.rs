@@ -30,7 +30,8 @@ fn materials_become_parts() {
 
 #[test]
 fn the_way_a_file_is_saved_does_not_matter() {
-    let ways: [fn(&str) -> Vec<u8>; 7] = [
+    let ways: [fn(&str) -> Vec<u8>; 8] = [
+        |text| text.replace('.', ",").replace(",mtl", ".mtl").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace('\n', "\r").into(),
         |text| text.replace(' ', " \t").trim_end().into(),
@@ -121,8 +122,9 @@ fn what_is_missing_or_not_drawn_is_a_warning() {
     assert_eq!(
         warnings(),
         [
+            "a texture is left out: cannot find b.png",
             "a texture is left out: cannot find gone.png",
-            "not drawn: bump maps, lines, transparency"
+            "not drawn: lines"
         ]
     );
     folder.write("a.mtl", "newmtl m\nKd red");
@@ -138,8 +140,8 @@ fn errors_name_the_line_and_the_cause() {
         ("f 1 2", "a face has fewer than 3 corners"),
         ("f 1 2 x", "expected a face corner"),
         ("v 1 2", "a number is missing"),
-        ("v 1,5 2 3", "expected a number, found \"1,5\""),
-        ("v 1 2 1.#INF", "expected a number"),
+        ("v 1,2,3", "expected a number, found \"1,2,3\""),
+        ("v 1 2 1.#INF", "a coordinate is not finite"),
         ("v nan 0 0", "a coordinate is not finite"),
     ] {
         let text = format!("{VERTICES}{last_line}").replace('\n', "\r\n");
@@ -194,4 +196,40 @@ fn each_stand_in_is_named() {
     let imported = folder.load("a.obj", TEXTURED.replace("a.mtl", "gone.mtl a.mtl"));
     assert_eq!(imported.stand_ins, ["the default material in place of gone.mtl"]);
     assert_eq!(imported.mesh.parts[0].material.albedo, Some(Vec3::X));
+}
+
+#[test]
+fn a_texture_coordinate_may_be_nan_in_any_spelling() {
+    let with = |numbers| mesh("a.obj", format!("{VERTICES}vt {numbers}\nf 1/1 2/1 3/1"));
+    for numbers in ["-nan(ind) -1.#IND00", "1.#QNAN0 1.#INF", "NaN 1.#SNAN"] {
+        assert_eq!(with(numbers), with("nan nan"));
+    }
+}
+
+#[test]
+fn zbrush_comments_colour_the_vertices() {
+    let mesh = mesh("a.obj", format!("{VERTICES}#MRGB ffff0000ff00ff00\n#MRGB 000000ff\nf 1 2 3"));
+    assert_eq!(mesh.colors, [Vec3::X, Vec3::Y, Vec3::Z]);
+}
+
+#[test]
+fn smoothing_groups_count_where_there_are_no_normals() {
+    // Two triangles that share an edge have 4 vertices if it is smooth, and else 6.
+    let vertices = |height: f32, first: &str, second: &str| {
+        let text = format!("{VERTICES}v 1 1 {height}\n{first}\nf 1 2 3\n{second}\nf 2 4 3");
+        mesh("a.obj", text).positions.len()
+    };
+    for (height, first, second, expected) in [
+        (0.1, "", "", 4),
+        (5.0, "", "", 6),
+        (0.1, "s off", "", 6),
+        (0.1, "s 0", "", 6),
+        (0.1, "s 1", "s 2", 6),
+        (0.1, "", "s 1", 6),
+        (5.0, "s 1", "", 4),
+    ] {
+        assert_eq!(vertices(height, first, second), expected, "{height}, {first}, {second}");
+    }
+    let given = mesh("a.obj", format!("{VERTICES}vn 0 0.6 0.8\ns off\nf 1//1 2//1 3//1"));
+    assert_eq!(given.normals[0], Vec3::new(0.0, 0.6, 0.8));
 }

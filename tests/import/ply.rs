@@ -54,9 +54,9 @@ property list uchar float texcoord\nproperty uchar r\nproperty uchar g\nproperty
     let folder = Folder::new();
     folder.write("a.png", small_png());
     let text = SQUARE.replace("ELEMENT", element) + "3 0 1 2 6 0 0 1 0 0 1 255 0 0";
+    assert_eq!(mesh("a.ply", &text).colors, [Vec3::X; 3]);
     let mesh = folder.load("a.ply", text).mesh;
     assert_eq!(mesh.uvs, [Vec2::Y, Vec2::ONE, Vec2::ZERO]);
-    assert_eq!(mesh.colors, [Vec3::X; 3]);
     assert!(mesh.parts[0].material.texture.is_some());
 }
 
@@ -86,4 +86,21 @@ fn faults_are_named() {
     }
     let bytes = binary(false);
     assert_refused("a.ply", &bytes[..bytes.len() - 1], "face 3: the file is cut short");
+}
+
+#[test]
+fn a_corners_texture_coordinates_beat_its_vertexs() {
+    let text = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y
+property float z\nproperty float s\nproperty float t\nelement face 2
+property list uchar int vertex_indices\nproperty list uchar float texcoord\nend_header
+0 0 0 0.5 0.5\n1 0 0 0.5 0.5\n0 1 0 0.5 0.5\n3 0 1 2 6 0 0 1 0 0 1\n3 0 1 2 0";
+    let half = Vec2::splat(0.5);
+    assert_eq!(mesh("a.ply", text).uvs, [Vec2::Y, Vec2::ONE, Vec2::ZERO, half, half, half]);
+}
+
+#[test]
+fn a_texture_number_out_of_range_is_a_warning() {
+    let element = "element face 1\nproperty list uchar int vertex_indices\nproperty int texnumber";
+    let imported = Folder::new().load("a.ply", SQUARE.replace("ELEMENT", element) + "3 0 1 2 1");
+    assert_eq!(imported.warnings, ["not drawn: textures whose texnumber has no TextureFile line"]);
 }

@@ -76,3 +76,19 @@ endloop\nendfacet\nendsolid a";
         assert_eq!(mesh("a.stl", text), mesh("a.stl", short));
     }
 }
+
+#[test]
+fn facet_colours_are_read_in_both_conventions() {
+    let first_color = |header: &[u8], attribute: u16| {
+        let mut bytes = binary();
+        bytes[..header.len()].copy_from_slice(header);
+        bytes[132..134].copy_from_slice(&attribute.to_le_bytes());
+        mesh("a.stl", bytes).colors.first().copied()
+    };
+    let magics = b"COLOR=\0\xff\0\xff";
+    assert_eq!(first_color(magics, 0x001f), Some(Vec3::X));
+    assert_eq!(first_color(magics, 0x801f), Some(Vec3::Y));
+    assert_eq!(first_color(magics, 0), Some(Vec3::Y));
+    assert_eq!(first_color(b"", 0x801f), Some(Vec3::Z));
+    assert_eq!(first_color(b"", 0x2020), None);
+}

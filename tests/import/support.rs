@@ -4,12 +4,14 @@ use std::fs;
 use std::io::Cursor;
 use std::path::PathBuf;
 
+use base64::prelude::*;
 use glam::Vec3;
-use image::{DynamicImage, ImageFormat, RgbImage};
+use image::{DynamicImage, ImageFormat, RgbImage, Rgba, RgbaImage};
 use shadelab::import::{self, Imported};
 use shadelab::scene::mesh::Mesh;
 use tempfile::TempDir;
 
+pub const SQUARE_FBX: &str = include_str!("samples/square.fbx");
 pub const HOUSE_OBJ: &str = include_str!("samples/house.obj");
 pub const HOUSE_MTL: &str = include_str!("samples/house.mtl");
 pub const TETRAHEDRON_PLY: &str = include_str!("samples/tetrahedron.ply");
@@ -77,6 +79,13 @@ fn assert_well_formed(mesh: &Mesh) {
     assert!(mesh.normals.iter().all(|normal| normal.is_normalized()));
     assert!([0, count].contains(&mesh.uvs.len()) && mesh.uvs.iter().all(|uv| uv.is_finite()));
     assert!([0, count].contains(&mesh.colors.len()) && mesh.colors.iter().all(|c| c.is_finite()));
+    assert!([0, count].contains(&mesh.second_uvs.len()) && [0, count].contains(&mesh.alphas.len()));
+    let has_normal_map = mesh.parts.iter().any(|part| part.material.normal_map.is_some());
+    assert_eq!(mesh.tangents.len(), if has_normal_map { count } else { 0 });
+    for (tangent, &normal) in mesh.tangents.iter().zip(&mesh.normals) {
+        assert!(tangent.truncate().is_normalized() && tangent.w.abs() == 1.0);
+        assert!(tangent.truncate().dot(normal).abs() < 1e-3);
+    }
     assert!(mesh.indices.iter().all(|&index| (index as usize) < count));
     let mut end = 0;
     for part in &mesh.parts {
@@ -113,4 +122,34 @@ pub fn encode(image: DynamicImage, format: ImageFormat) -> Vec<u8> {
 
 pub fn small_png() -> Vec<u8> {
     encode(RgbImage::new(2, 1).into(), ImageFormat::Png)
+}
+
+/// One row of these pixels.
+pub fn png(pixels: &[[u8; 4]]) -> Vec<u8> {
+    let image = RgbaImage::from_fn(pixels.len() as u32, 1, |x, _| Rgba(pixels[x as usize]));
+    encode(image.into(), ImageFormat::Png)
+}
+
+/// The pixel of a normal map that changes nothing.
+pub const UNBENT: [u8; 4] = [128, 128, 255, 255];
+
+pub fn data_uri(bytes: &[u8]) -> String {
+    format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(bytes))
+}
+
+/// Each triangle's tangents point where U grows, and its bitangents up the image.
+#[track_caller]
+pub fn assert_tangents_follow_the_image(mesh: &Mesh) {
+    for triangle in mesh.indices.as_chunks::<3>().0 {
+        let [a, b, c] = triangle.map(|index| index as usize);
+        let [ab, ac] = [b, c].map(|to| mesh.positions[to] - mesh.positions[a]);
+        let [s, t] = [b, c].map(|to| mesh.uvs[to] - mesh.uvs[a]);
+        let right = ((ab * t.y - ac * s.y) / s.perp_dot(t)).normalize();
+        let down = (ac * s.x - ab * t.x) / s.perp_dot(t);
+        for vertex in [a, b, c] {
+            let tangent = mesh.tangents[vertex];
+            assert!(tangent.truncate().abs_diff_eq(right, 1e-3), "{tangent} and {right}");
+            assert!((mesh.normals[vertex].cross(tangent.truncate()) * tangent.w).dot(down) < 0.0);
+        }
+    }
 }

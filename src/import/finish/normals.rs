@@ -1,15 +1,16 @@
-//! Makes the normals that a file lacks: smooth, but for sharp edges.
+//! Makes the normals that a file lacks: by its smoothing groups, or smooth but for sharp edges.
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::flat_faces;
 use super::groups::{Buckets, Sets};
-use crate::import::raw::{Attribute, NONE, RawMesh};
+use crate::import::raw::{Attribute, FLAT, NONE, RawMesh};
 
 /// Faces that meet at more than this keep their edge. It is just under a chamfer's 45°.
-const CREASE_ANGLE: f32 = 44_f32.to_radians();
+pub const CREASE_ANGLE: f32 = 44_f32.to_radians();
 
 /// Scales the file's normals to length 1, and forgets those that have no direction.
 pub fn normalize_given(raw: &mut RawMesh) {
@@ -36,10 +37,28 @@ pub fn make_missing(raw: &mut RawMesh) {
     if !raw.normals.indices.contains(&NONE) {
         return;
     }
-    let faces: Vec<Face> = (0..raw.triangle_count())
+    let mut faces: Vec<Face> = (0..raw.triangle_count())
         .into_par_iter()
         .map(|triangle| Face::new(raw, triangle))
         .collect();
+    if faces.iter().any(|face| face.group != FLAT) {
+        smooth(raw, &mut faces);
+    } else {
+        give_flat_normals(&faces, &mut raw.normals);
+    }
+}
+
+fn give_flat_normals(faces: &[Face], normals: &mut Attribute<Vec3>) {
+    for (face, corners) in faces.iter().zip(normals.indices.as_chunks_mut::<3>().0) {
+        if face.group == FLAT && corners.contains(&NONE) {
+            let normal = normals.values.len() as u32;
+            normals.values.push(face.normal);
+            *corners = corners.map(|index| if index == NONE { normal } else { index });
+        }
+    }
+}
+
+fn smooth(raw: &mut RawMesh, faces: &mut [Face]) {
     let points = &raw.positions.indices;
     let point_count = raw.positions.values.len();
 
@@ -51,12 +70,24 @@ pub fn make_missing(raw: &mut RawMesh) {
     for mean in &mut means {
         *mean = mean.normalize_or_zero();
     }
+    // For each point, the cosine of the angle by which a face strays farthest from that mean.
+    let mut evenness = vec![1.0_f32; point_count];
+    for (corner, &point) in points.iter().enumerate() {
+        let cosine = faces[corner / 3].normal.dot(means[point as usize]);
+        evenness[point as usize] = evenness[point as usize].min(cosine);
+    }
     // Faces within half the crease angle of their mean are within the whole angle of each other.
     let close_to_mean = (CREASE_ANGLE / 2.0).cos();
-    let mut may_crease = vec![false; point_count];
-    for (corner, &point) in points.iter().enumerate() {
-        may_crease[point as usize] |=
-            faces[corner / 3].normal.dot(means[point as usize]) < close_to_mean;
+    let mut may_crease = Vec::from_iter(evenness.iter().map(|&cosine| cosine < close_to_mean));
+
+    flat_faces::keep_flat(points, &evenness, faces, &mut raw.normals);
+    if faces.iter().any(|face| face.group != NONE) {
+        give_flat_normals(faces, &mut raw.normals);
+        let mut groups = vec![None; point_count];
+        for (corner, &point) in points.iter().enumerate() {
+            let group = faces[corner / 3].group;
+            may_crease[point as usize] |= *groups[point as usize].get_or_insert(group) != group;
+        }
     }
     let first_mean = raw.normals.values.len() as u32;
     raw.normals.values.extend(means);
@@ -72,13 +103,17 @@ pub fn make_missing(raw: &mut RawMesh) {
     let creased = points.iter().copied().zip(0..).filter(|&(point, _)| may_crease[point as usize]);
     let mut fan = Fan::default();
     for corners in Buckets::new(point_count, creased).iter() {
-        fan.join_smooth_neighbours(corners, &raw.positions.indices, &faces);
-        fan.give_normals(corners, &faces, &mut raw.normals);
+        fan.join_smooth_neighbours(corners, &raw.positions.indices, faces);
+        fan.give_normals(corners, faces, &mut raw.normals);
     }
 }
 
-struct Face {
-    normal: Vec3,
+/// What smoothing needs to know of a triangle.
+pub struct Face {
+    pub normal: Vec3,
+    pub area: f32,
+    /// Its smoothing group.
+    pub group: u32,
     angles: [f32; 3],
 }
 
@@ -86,10 +121,22 @@ impl Face {
     fn new(raw: &RawMesh, triangle: usize) -> Self {
         let [a, b, c] = raw.triangle(triangle);
         let [ab, bc, ca] = [b - a, c - b, a - c].map(|edge| edge.as_vec3());
-        let (at_a, at_b) = (ab.angle_between(-ca), bc.angle_between(-ab));
+        // An edge too short for a float has no angle.
+        let [at_a, at_b] = [ab.angle_between(-ca), bc.angle_between(-ab)].map(|at| at.max(0.0));
+        let area_vector = raw.area_vector(triangle);
         Self {
-            normal: raw.area_vector(triangle).as_vec3().normalize_or(Vec3::Z),
+            normal: area_vector.normalize_or(DVec3::Z).as_vec3(),
+            area: area_vector.length() as f32 / 2.0,
+            group: raw.smoothing_groups.get(triangle).copied().unwrap_or(NONE),
             angles: [at_a, at_b, (PI - at_a - at_b).max(0.0)],
+        }
+    }
+
+    fn is_smooth_with(&self, other: &Self) -> bool {
+        match self.group {
+            group if group != other.group || group == FLAT => false,
+            NONE => self.normal.dot(other.normal) >= CREASE_ANGLE.cos(),
+            _ => true,
         }
     }
 
@@ -118,12 +165,12 @@ impl Fan {
         self.spokes.sort_unstable();
 
         self.smooth.reset(corners.len());
-        let normal = |place: usize| faces[corners[place] as usize / 3].normal;
+        let face = |place: usize| &faces[corners[place] as usize / 3];
         for same_edge in self.spokes.chunk_by(|a, b| a.0 == b.0) {
             for (count, &(_, a)) in same_edge.iter().enumerate() {
                 // A sheet with a back has four faces on an edge. Looking no further keeps this linear.
                 for &(_, b) in same_edge[..count].iter().rev().take(3) {
-                    if normal(a).dot(normal(b)) >= CREASE_ANGLE.cos() {
+                    if face(a).is_smooth_with(face(b)) {
                         self.smooth.join(a, b);
                     }
                 }

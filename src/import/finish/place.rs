@@ -11,9 +11,8 @@ use crate::scene::mesh::Placement;
 /// That closes seams that differ by rounding, and is far below a pixel at any size we draw.
 const WELD_STEPS: f64 = 1_000_000.0;
 
-/// Afterwards each position is distinct, so triangles that touch share an index.
-/// Triangles with no area are gone, and neither they nor unused positions affect the fit.
-pub fn fit_and_weld(raw: &mut RawMesh) -> Result<Placement> {
+/// Afterwards triangles with no area are gone, and neither they nor unused positions affect the fit.
+pub fn fit(raw: &mut RawMesh) -> Result<Placement> {
     drop_degenerate(raw)?;
     let mut is_used = vec![false; raw.positions.values.len()];
     for &index in &raw.positions.indices {
@@ -23,15 +22,18 @@ pub fn fit_and_weld(raw: &mut RawMesh) -> Result<Placement> {
         let itself = |index: usize| if is_used[index] { index as u32 } else { NONE };
         merge(&mut raw.positions, (0..is_used.len()).map(itself).collect());
     }
-    let placement = fit(&mut raw.positions.values)?;
+    fit_positions(&mut raw.positions.values)
+}
 
+/// Afterwards each position of a fitted mesh is distinct, so triangles that touch share an index.
+pub fn weld(raw: &mut RawMesh) -> Result<()> {
     let first_in_cell = first_in_cell(&raw.positions.values);
     if first_in_cell.iter().copied().ne(0..first_in_cell.len() as u32) {
         merge(&mut raw.positions, first_in_cell);
         // Welding collapses the thinnest slivers.
         drop_degenerate(raw)?;
     }
-    Ok(placement)
+    Ok(())
 }
 
 /// Moves positions that were fitted by their `own` placement to where `wanted` puts them.
@@ -46,7 +48,7 @@ pub fn refit(positions: &mut [DVec3], own: Placement, wanted: Placement) -> Resu
     Ok(())
 }
 
-fn fit(positions: &mut [DVec3]) -> Result<Placement> {
+fn fit_positions(positions: &mut [DVec3]) -> Result<Placement> {
     let bounds = (DVec3::MAX, DVec3::MIN);
     let (low, high) = positions.iter().fold(bounds, |(low, high), &at| (low.min(at), high.max(at)));
     let centre = low.midpoint(high);
@@ -108,6 +110,7 @@ fn drop_degenerate(raw: &mut RawMesh) -> Result<()> {
         };
         raw.index_lists().for_each(|list| retain(list, 3));
         retain(&mut raw.triangle_materials, 1);
+        retain(&mut raw.smoothing_groups, 1);
     }
     Ok(())
 }

@@ -1,10 +1,10 @@
 //! Gathers corners into the vertices and parts that a GPU draws.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec3, Vec4};
 
 use super::groups::Buckets;
-use crate::import::notes::Notes;
-use crate::import::raw::{NONE, RawMesh};
+use crate::import::raw::{NONE, RawMaterial, RawMesh};
+use crate::scene::material::AlphaMode;
 use crate::scene::mesh::{Faces, Mesh, Part};
 
 /// How many of a position's vertices are searched for an equal one. The tip of a cone may have
@@ -12,42 +12,51 @@ use crate::scene::mesh::{Faces, Mesh, Part};
 const SEARCH_DEPTH: usize = 16;
 
 /// Makes one part for each material in use, and one vertex of all the corners that are equal.
-pub fn build_mesh(raw: &RawMesh, closed: bool, notes: &mut Notes) -> Mesh {
+pub fn build_mesh(raw: &RawMesh, by_material: &Buckets, closed: bool) -> Mesh {
+    let parts = by_material.iter().zip(&raw.materials);
+    let mut parts = Vec::from_iter(parts.filter(|(triangles, _)| !triangles.is_empty()));
+    parts.sort_by_key(|(_, source)| match source.material.alpha_mode {
+        AlphaMode::Opaque => 0,
+        AlphaMode::Mask { .. } => 1,
+        AlphaMode::Blend => 2,
+    });
+
     let mut builder = Builder::new(raw);
-    let by_material = raw.triangle_materials.iter().copied().zip(0..);
-    let by_material = Buckets::new(raw.materials.len(), by_material);
-    for (triangles, source) in by_material.iter().zip(&raw.materials) {
-        if triangles.is_empty() {
-            continue;
-        }
+    for (triangles, source) in parts {
         let start = builder.mesh.indices.len() as u32;
-        let (mut colored, mut mapped) = (false, false);
+        let is_opaque = source.material.alpha_mode == AlphaMode::Opaque;
+        let shows_colors = raw.colors_tint_textures || source.material.texture.is_none();
+        let mut colored = false;
         for &triangle in triangles {
             for corner in 3 * triangle as usize..3 * triangle as usize + 3 {
-                let uv = raw.uvs.at(corner).map(|uv| source.uv_transform.transform_point2(uv));
-                let uv = uv.filter(|uv| uv.is_finite());
-                let color = raw.colors.at(corner).filter(|color| color.is_finite());
-                mapped |= uv.is_some();
+                let color = raw.colors.at(corner).filter(|color| shows_colors && color.is_finite());
                 colored |= color.is_some();
-                builder.add_corner(corner, uv.unwrap_or(Vec2::ZERO), color.unwrap_or(Vec3::ONE));
+                let color = color.unwrap_or(Vec4::ONE);
+                builder.add_corner(
+                    corner,
+                    source,
+                    if is_opaque { color.with_w(1.0) } else { color },
+                );
             }
         }
-
-        let mut material = source.material.clone();
-        if !mapped && material.texture.take().is_some() {
-            notes.not_drawn("textures on faces without texture coordinates");
-        }
-        for map in &material.detail_maps {
-            notes.not_drawn(&format!("{map} maps"));
-        }
+        // The far side of a closed mesh shows only through its holes.
+        let guess = if closed && is_opaque { Faces::Front } else { Faces::Both };
         builder.mesh.parts.push(Part {
             indices: start..builder.mesh.indices.len() as u32,
-            material,
-            faces: if closed || source.single_sided { Faces::Front } else { Faces::Both },
+            material: source.material.clone(),
+            faces: source.faces.unwrap_or(guess),
             colored,
         });
     }
-    builder.mesh
+
+    let mut mesh = builder.mesh;
+    if !mesh.parts.iter().any(|part| part.colored) {
+        mesh.colors = Vec::new();
+    }
+    if mesh.alphas.iter().all(|&alpha| alpha == 1.0) {
+        mesh.alphas = Vec::new();
+    }
+    mesh
 }
 
 struct Builder<'a> {
@@ -81,10 +90,17 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn add_corner(&mut self, corner: usize, uv: Vec2, color: Vec3) {
+    #[inline]
+    fn add_corner(&mut self, corner: usize, source: &RawMaterial, color: Vec4) {
         let (raw, mesh) = (self.raw, &mut self.mesh);
         let position = raw.positions.indices[corner] as usize;
         let normal = raw.normals.values[raw.normals.indices[corner] as usize];
+        // Each of these is `None` for all corners or for none.
+        let uv = (!raw.uvs.indices.is_empty()).then(|| raw.uv(corner, 0, source));
+        let second_uv = (!raw.second_uvs.indices.is_empty()).then(|| raw.uv(corner, 1, source));
+        let tangent = (!raw.tangents.indices.is_empty())
+            .then(|| unit_tangent(raw.tangents.at(corner), normal));
+        let color = (!raw.colors.indices.is_empty()).then_some(color);
 
         let mut candidate = self.latest[position];
         for _ in 0..SEARCH_DEPTH {
@@ -93,8 +109,10 @@ impl<'a> Builder<'a> {
             }
             let vertex = candidate as usize;
             if mesh.normals[vertex] == normal
-                && mesh.uvs.get(vertex).is_none_or(|&other| other == uv)
-                && mesh.colors.get(vertex).is_none_or(|&other| other == color)
+                && uv.is_none_or(|it| it == mesh.uvs[vertex])
+                && second_uv.is_none_or(|it| it == mesh.second_uvs[vertex])
+                && tangent.is_none_or(|it| it == mesh.tangents[vertex])
+                && color.is_none_or(|it| it == mesh.colors[vertex].extend(mesh.alphas[vertex]))
             {
                 return mesh.indices.push(candidate);
             }
@@ -106,11 +124,28 @@ impl<'a> Builder<'a> {
         mesh.indices.push(vertex);
         mesh.positions.push(raw.positions.values[position].as_vec3());
         mesh.normals.push(normal);
-        if !raw.uvs.indices.is_empty() {
+        if let Some(uv) = uv {
             mesh.uvs.push(uv);
         }
-        if !raw.colors.indices.is_empty() {
-            mesh.colors.push(color);
+        if let Some(uv) = second_uv {
+            mesh.second_uvs.push(uv);
+        }
+        if let Some(tangent) = tangent {
+            mesh.tangents.push(tangent);
+        }
+        if let Some(color) = color {
+            mesh.colors.push(color.truncate());
+            mesh.alphas.push(color.w);
         }
     }
+}
+
+/// A tangent of length 1 at right angles to the normal, whatever was given.
+fn unit_tangent(given: Option<Vec4>, normal: Vec3) -> Vec4 {
+    let given = given.unwrap_or(Vec4::W);
+    let across = given.truncate().reject_from_normalized(normal);
+    let has_direction = across.length_squared() > 1e-6;
+    let direction =
+        if has_direction { across.normalize() } else { normal.any_orthonormal_vector() };
+    direction.extend(if given.w < 0.0 { -1.0 } else { 1.0 })
 }

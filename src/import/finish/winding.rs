@@ -7,28 +7,31 @@ use foldhash::quality::FixedState;
 use rayon::prelude::*;
 
 use super::groups::{Buckets, Sets};
-use crate::import::raw::{NONE, RawMesh};
+use crate::import::raw::{NONE, RawMesh, Winding};
 
 /// Winds the triangles of a welded mesh, and says whether it is closed.
 pub fn orient(raw: &mut RawMesh) -> bool {
-    let has_normals = !raw.normals.indices.is_empty();
-    if has_normals {
-        agree_with_normals(raw);
+    if raw.winding == Winding::Final {
+        return is_closed(raw);
     }
+    let has_normals = !raw.normals.indices.is_empty();
+    let votes = if has_normals { agree_with_normals(raw) } else { Vec::new() };
     let mut closed = is_closed(raw);
     if !closed && !has_normals {
         agree_with_neighbours(raw);
         closed = is_closed(raw);
     }
-    if closed {
-        turn_outward(raw);
+    if closed && raw.winding != Winding::Confirmed {
+        turn_outward(raw, &votes);
     }
     closed
 }
 
 /// A triangle is flipped if its normals all point behind it. Where they differ, as smooth normals
 /// do in a tight fold, it does what most of the mesh does: flipping it alone would tear a hole.
-fn agree_with_normals(raw: &mut RawMesh) {
+///
+/// Returns 1 for each triangle that agreed with its normals, −1 if it did not, and else 0.
+fn agree_with_normals(raw: &mut RawMesh) -> Vec<i8> {
     let votes: Vec<i8> = (0..raw.triangle_count())
         .into_par_iter()
         .map(|triangle| {
@@ -43,12 +46,13 @@ fn agree_with_normals(raw: &mut RawMesh) {
         })
         .collect();
     let most_are_backward = votes.iter().map(|&vote| i64::from(vote)).sum::<i64>() < 0;
-    for (triangle, vote) in votes.into_iter().enumerate() {
+    for (triangle, &vote) in votes.iter().enumerate() {
         let has_normal = || raw.normals.at(3 * triangle).is_some();
         if vote < 0 || (vote == 0 && most_are_backward && has_normal()) {
             raw.flip(triangle);
         }
     }
+    votes
 }
 
 /// A mesh is closed if each edge is crossed as often one way as the other. Adding a hash for one
@@ -123,8 +127,9 @@ fn for_each_shared_edge(raw: &RawMesh, mut visit: impl FnMut(usize, usize, bool)
     }
 }
 
-/// Turns each shell that encloses a negative volume, normals and all.
-fn turn_outward(raw: &mut RawMesh) {
+/// Turns each shell that encloses a negative volume, normals and all. One whose normals agreed
+/// with its winding, by their `votes`, is a room and stays as it is.
+fn turn_outward(raw: &mut RawMesh, votes: &[i8]) {
     let mut shells = Sets::default();
     shells.reset(raw.positions.values.len());
     for &[a, b, c] in raw.triangles() {
@@ -142,6 +147,11 @@ fn turn_outward(raw: &mut RawMesh) {
         return;
     }
 
+    let mut agreement = vec![0_i32; volumes.len()];
+    for (&[first, ..], &vote) in raw.triangles().iter().zip(votes) {
+        agreement[shells.root(first as usize)] += i32::from(vote);
+    }
+
     // Other shells may share a normal, so the turned ones use negated copies.
     let normal_count = raw.normals.values.len();
     raw.normals.values.extend_from_within(..);
@@ -149,7 +159,8 @@ fn turn_outward(raw: &mut RawMesh) {
         *normal = -*normal;
     }
     for triangle in 0..raw.triangle_count() {
-        if is_inside_out(volumes[shells.root(raw.triangles()[triangle][0] as usize)]) {
+        let shell = shells.root(raw.triangles()[triangle][0] as usize);
+        if is_inside_out(volumes[shell]) && agreement[shell] <= 0 {
             raw.flip(triangle);
             let normals = raw.normals.indices.iter_mut().skip(3 * triangle).take(3);
             for index in normals.filter(|index| **index != NONE) {

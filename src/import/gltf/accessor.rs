@@ -14,7 +14,8 @@ pub struct Accessor<'a> {
     /// How many elements it has.
     pub count: usize,
     scalar: Scalar,
-    components: usize,
+    /// How many numbers each has.
+    pub components: usize,
     /// The stored value that stands for 1, if the list is normalized.
     unit: Option<f64>,
     /// With none, the elements are zero.
@@ -126,7 +127,10 @@ impl<'a> Accessor<'a> {
         let (Some(dense), Some(first)) = (&self.dense, self.count.checked_sub(count)) else {
             return false;
         };
-        count > 0 && self.sparse.is_empty() && dense.get(first).iter().all(|&byte| byte == 0)
+        count > 0
+            && self.sparse.is_empty()
+            && !dense.was_compressed
+            && dense.get(first).iter().all(|&byte| byte == 0)
     }
 
     /// Whether any bytes lie behind it. If not, it is all zeros, however many it claims.
@@ -140,6 +144,7 @@ struct Elements<'a> {
     /// From the first element to the end of the buffer.
     bytes: &'a [u8],
     stride: usize,
+    was_compressed: bool,
 }
 
 impl<'a> Elements<'a> {
@@ -154,7 +159,8 @@ impl<'a> Elements<'a> {
             "its {count} elements need {needed} bytes, and buffer view {view} holds {}",
             bytes.len()
         );
-        Ok(Self { bytes: gltf.view_onward(view)?.get(offset..).unwrap_or_default(), stride })
+        let onward = gltf.view_onward(view)?.and_then(|bytes| bytes.get(offset..));
+        Ok(Self { bytes: onward.unwrap_or(bytes), stride, was_compressed: onward.is_none() })
     }
 
     #[inline]

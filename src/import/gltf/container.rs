@@ -5,16 +5,28 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
-use super::schema::{Document, Preamble, item};
+use super::meshopt;
+use super::schema::{self, BufferView, Document, Preamble, item};
 use crate::import::companion::{self, Companions};
-use crate::import::textures::Source;
+use crate::import::maps::Source;
 use crate::scene::file;
 use crate::scene::limits::check_total_bytes;
+
+/// The extensions that we read, besides those for materials and textures.
+const EXTENSIONS: [&str; 7] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+];
 
 /// A parsed file. Buffers are read when first used, so a refusal need not wait for them.
 pub struct Gltf<'a> {
@@ -25,6 +37,8 @@ pub struct Gltf<'a> {
     buffers: Vec<OnceCell<Vec<u8>>>,
     /// For each buffer, the first one that names the same file. Only that one holds the bytes.
     first_with_file: Vec<usize>,
+    /// For each buffer view that was compressed, its bytes.
+    unpacked: Vec<OnceCell<Vec<u8>>>,
 }
 
 impl<'a> Gltf<'a> {
@@ -36,11 +50,18 @@ impl<'a> Gltf<'a> {
         let padding = json.iter().rev().take_while(|&&byte| byte == 0).count();
         let json = &json[..json.len() - padding];
 
-        check_support(&serde_json::from_slice(json).context("it is not valid glTF")?)?;
-        let document: Document = serde_json::from_slice(json).context("it is not valid glTF")?;
+        check_support(&schema::parse(json)?)?;
+        let document: Document = schema::parse(json)?;
+        let packed =
+            document.buffer_views.iter().filter_map(|view| view.extensions.meshopt.as_ref());
+        check_total_bytes(
+            "unpacked buffers",
+            packed.map(meshopt::unpacked_bytes).fold(0, u64::saturating_add),
+        )?;
         let mut gltf = Self {
             buffers: vec![OnceCell::new(); document.buffers.len()],
             first_with_file: Vec::new(),
+            unpacked: vec![OnceCell::new(); document.buffer_views.len()],
             document,
             path,
             companions,
@@ -72,22 +93,44 @@ impl<'a> Gltf<'a> {
     /// The bytes of a buffer view, and its stride if it has one.
     pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
-        let buffer = self.buffer(view.buffer).with_context(|| format!("buffer {}", view.buffer))?;
-        let bytes = buffer
-            .get(view.byte_offset..view.byte_offset.saturating_add(view.byte_length))
-            .with_context(|| {
-                format!(
-                    "buffer view {index} runs past its buffer's {} bytes: the data is cut short",
-                    buffer.len()
-                )
-            })?;
+        let cell = &self.unpacked[index];
+        let range = |buffer, offset, length| {
+            self.range(buffer, offset, length).with_context(|| format!("buffer view {index}"))
+        };
+        let bytes = match (cell.get(), &view.extensions.meshopt) {
+            (Some(bytes), _) => bytes,
+            (None, Some(packed)) => {
+                let stream = range(packed.buffer, packed.byte_offset, packed.byte_length)?;
+                let bytes = meshopt::decode(packed, stream)
+                    .with_context(|| format!("the meshopt data of buffer view {index}"))?;
+                cell.get_or_init(|| bytes)
+            }
+            (None, None) => range(view.buffer, view.byte_offset, view.byte_length)?,
+        };
         Ok((bytes, view.byte_stride.filter(|&stride| stride > 0).map(usize::from)))
     }
 
-    /// The bytes from the start of a buffer view to the end of its buffer.
-    pub fn view_onward(&self, index: usize) -> Result<&[u8]> {
+    /// The bytes from the start of a buffer view to the end of its buffer, unless it was compressed.
+    pub fn view_onward(&self, index: usize) -> Result<Option<&[u8]>> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
-        Ok(self.buffer(view.buffer)?.get(view.byte_offset..).unwrap_or_default())
+        if view.extensions.meshopt.is_some() || self.unpacked[index].get().is_some() {
+            return Ok(None);
+        }
+        Ok(self.buffer(view.buffer)?.get(view.byte_offset..))
+    }
+
+    /// Adds a buffer view that holds these bytes, and returns its number.
+    pub fn add_view(&mut self, bytes: Vec<u8>) -> usize {
+        self.document.buffer_views.push(BufferView::default());
+        self.unpacked.push(bytes.into());
+        self.unpacked.len() - 1
+    }
+
+    fn range(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
+        let bytes = self.buffer(buffer).with_context(|| format!("buffer {buffer}"))?;
+        bytes.get(offset..offset.saturating_add(length)).with_context(|| {
+            format!("it runs past its buffer's {} bytes: the data is cut short", bytes.len())
+        })
     }
 
     /// What messages call an image, and where its encoded bytes lie.
@@ -172,26 +215,12 @@ fn check_version(version: &str) -> Result<()> {
 fn check_support(preamble: &Preamble) -> Result<()> {
     check_version(preamble.asset.version.to_string().trim_matches('"'))?;
     for name in &preamble.extensions_required {
-        let remedy = match name.as_str() {
-            "KHR_mesh_quantization"
-            | "KHR_texture_transform"
-            | "KHR_node_visibility"
-            | "EXT_mesh_gpu_instancing" => continue,
-            // Our own lights and lighting models take the place of these.
-            "KHR_lights_punctual" => continue,
-            name if name.starts_with("KHR_materials_") => continue,
-            "KHR_draco_mesh_compression" => {
-                "decompress the Draco data with `gltf-transform copy in.glb out.glb`, or export it again without compression"
-            }
-            "EXT_meshopt_compression" | "KHR_meshopt_compression" => {
-                "decompress it with `gltf-transform copy in.glb out.glb`, or export it again without compression"
-            }
-            "KHR_texture_basisu" | "EXT_texture_webp" | "EXT_texture_avif" => {
-                "export it again with PNG or JPEG textures"
-            }
-            _ => "export it again without that extension",
-        };
-        bail!("it requires the extension {name}, which is not supported: {remedy}");
+        // A mesh still shows without some of its materials' effects, or without its textures.
+        let is_about_looks = name.contains("_materials_") || name.contains("_texture_");
+        ensure!(
+            is_about_looks || EXTENSIONS.contains(&name.as_str()),
+            "it requires the extension {name}, which is not supported: export it again without it"
+        );
     }
     Ok(())
 }

@@ -2,9 +2,12 @@
 
 mod accessor;
 mod container;
+mod draco;
 mod materials;
+mod meshopt;
 mod nodes;
 mod primitive;
+mod rig;
 mod schema;
 
 use std::collections::BTreeSet;
@@ -15,7 +18,8 @@ use anyhow::{Context, Result};
 
 use super::companion::Companions;
 use super::notes::Notes;
-use super::raw::RawMesh;
+use super::raw::{FLAT, RawMesh, Winding};
+use super::selection::Selection;
 use super::text;
 use crate::scene::file;
 use crate::scene::limits::check_triangles;
@@ -25,27 +29,40 @@ use primitive::{Mode, Pose, Primitive, triangle_count};
 use schema::{Document, item};
 
 /// Reads the default scene of a glTF file, with every instance of every mesh in its place.
-pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<RawMesh> {
+pub fn read(
+    path: &Path,
+    companions: &Companions,
+    selection: &mut Selection,
+    notes: &mut Notes,
+) -> Result<RawMesh> {
     let file = file::open(path)?;
     let mut bytes = Vec::with_capacity(file.metadata()?.len() as usize);
     text::decoded(file).read_to_end(&mut bytes)?;
     let mut gltf = Gltf::parse(path, &bytes, companions)?;
     keep_triangles(&mut gltf.document, notes)?;
     show_meshes_without_nodes(&mut gltf.document);
-    let document = &gltf.document;
-    if !document.animations.is_empty() {
+    if !gltf.document.animations.is_empty() {
         notes.not_drawn("animation");
     }
-    let tree = Tree::new(document)?;
-    check_triangles(total_triangles(document, &tree)?)?;
+    let tree = Tree::new(&gltf.document)?;
+    let drawn = tree.select(&gltf.document, selection)?;
+    check_triangles(total_triangles(&gltf.document, &drawn)?)?;
+    let meshes =
+        BTreeSet::from_iter(drawn.iter().filter_map(|&node| gltf.document.nodes[node].mesh));
+    draco::unpack(&mut gltf, &meshes)?;
 
     let mut mesh = RawMesh::default();
-    let mut used_materials = BTreeSet::new();
-    for &node in &tree.shown {
-        add_node(&gltf, &tree, node, &mut mesh, &mut used_materials)
-            .with_context(|| format!("node {node}"))?;
+    mesh.winding = Winding::Final;
+    mesh.colors_tint_textures = true;
+    mesh.rig = rig::read(&gltf.document, &tree, notes);
+    let images;
+    (mesh.materials, images) = materials::convert(&gltf, &meshes, notes)?;
+    for node in drawn {
+        add_node(&gltf, &tree, node, &mut mesh).with_context(|| format!("node {node}"))?;
     }
-    mesh.materials = materials::convert(&gltf, &used_materials, notes)?;
+    // The format has a primitive without normals drawn flat.
+    mesh.smoothing_groups = vec![FLAT; mesh.triangle_count()];
+    images.load(&mut mesh, notes)?;
     Ok(mesh)
 }
 
@@ -73,12 +90,12 @@ fn show_meshes_without_nodes(document: &mut Document) {
 }
 
 /// Instances let a small file describe a huge mesh, so it is counted before any of it is built.
-fn total_triangles(document: &Document, tree: &Tree) -> Result<u64> {
+fn total_triangles(document: &Document, drawn: &[usize]) -> Result<u64> {
     let of_mesh =
         |mesh: &schema::Mesh| mesh.primitives.iter().map(|it| triangle_count(document, it)).sum();
     let per_mesh: Vec<u64> = document.meshes.iter().map(of_mesh).collect::<Result<_>>()?;
     let mut total = 0_u64;
-    for node in tree.shown.iter().map(|&node| &document.nodes[node]) {
+    for node in drawn.iter().map(|&node| &document.nodes[node]) {
         if let Some(mesh) = node.mesh {
             let copies = nodes::instance_count(document, node)? as u64;
             total = total.saturating_add(item(&per_mesh, mesh, "mesh")?.saturating_mul(copies));
@@ -87,13 +104,7 @@ fn total_triangles(document: &Document, tree: &Tree) -> Result<u64> {
     Ok(total)
 }
 
-fn add_node(
-    gltf: &Gltf,
-    tree: &Tree,
-    index: usize,
-    mesh: &mut RawMesh,
-    used_materials: &mut BTreeSet<usize>,
-) -> Result<()> {
+fn add_node(gltf: &Gltf, tree: &Tree, index: usize, mesh: &mut RawMesh) -> Result<()> {
     let document = &gltf.document;
     let node = &document.nodes[index];
     let Some(mesh_index) = node.mesh else {
@@ -106,14 +117,8 @@ fn add_node(
     };
     let pose = Pose { weights: node.weights.as_ref().unwrap_or(&source.weights), joints: &joints };
     for primitive in &source.primitives {
-        let (material, uv_set) = match primitive.material {
-            Some(material) => {
-                (material, materials::uv_set(item(&document.materials, material, "material")?))
-            }
-            None => (document.materials.len(), 0),
-        };
-        used_materials.extend(primitive.material);
-        let primitive = Primitive::open(gltf, primitive, &pose, uv_set)?;
+        let material = primitive.material.unwrap_or(document.materials.len());
+        let primitive = Primitive::open(gltf, primitive, &pose, &mesh.materials[material].maps)?;
         for instance in nodes::instances(gltf, node)? {
             primitive.add_to(mesh, tree.transforms[index] * instance, material as u32)?;
         }

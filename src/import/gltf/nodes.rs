@@ -6,14 +6,15 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use super::accessor::Accessor;
 use super::container::Gltf;
 use super::schema::{Document, Node, Skin, item};
+use crate::import::selection::{self, Selection};
 use crate::scene::limits::MAX_NODE_DEPTH;
 
 /// The nodes, placed in the world.
 pub struct Tree {
     /// Each node's transform to world space.
     pub transforms: Vec<DAffine3>,
-    /// The nodes that the default scene shows.
-    pub shown: Vec<usize>,
+    /// The nodes that the default scene shows, depth first, each with its parent's place in this list.
+    pub shown: Vec<(usize, Option<usize>)>,
 }
 
 impl Tree {
@@ -49,24 +50,43 @@ impl Tree {
             bail!("node {node} hangs from a cycle of nodes");
         }
 
-        let mut pending = if document.scenes.is_empty() {
+        let tops = if document.scenes.is_empty() {
             roots
         } else {
             item(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone()
         };
+        let mut pending = Vec::from_iter(tops.into_iter().rev().map(|top| (top, None)));
+        let mut shown = Vec::new();
         let mut is_shown = vec![false; nodes.len()];
-        while let Some(index) = pending.pop() {
+        while let Some((index, parent)) = pending.pop() {
             let node = item(nodes, index, "node")?;
             let visible = node.extensions.visibility.as_ref().and_then(|it| it.visible);
             if visible != Some(false) && !is_shown[index] {
                 is_shown[index] = true;
-                pending.extend(&node.children);
+                pending.extend(node.children.iter().rev().map(|&child| (child, Some(shown.len()))));
+                shown.push((index, parent));
             }
         }
-        Ok(Self {
-            transforms: transforms.into_iter().flatten().collect(),
-            shown: (0..nodes.len()).filter(|&node| is_shown[node]).collect(),
-        })
+        Ok(Self { transforms: transforms.into_iter().flatten().collect(), shown })
+    }
+
+    /// The nodes whose meshes are drawn, in the file's order.
+    pub fn select(&self, document: &Document, selection: &mut Selection) -> Result<Vec<usize>> {
+        let mut offered = Vec::new();
+        for &(index, parent) in &self.shown {
+            let node = &document.nodes[index];
+            let mesh = node.mesh.map(|mesh| item(&document.meshes, mesh, "mesh")).transpose()?;
+            let name = match mesh {
+                Some(mesh) if mesh.name.is_empty() => node.name_or(&format!("node{index}")),
+                Some(mesh) => node.name_or(&mesh.name),
+                None => node.name.clone(),
+            };
+            offered.push(selection::Node { name, parent, has_mesh: mesh.is_some() });
+        }
+        let mut drawn =
+            Vec::from_iter(selection.of_tree(&offered).iter().map(|&at| self.shown[at].0));
+        drawn.sort_unstable();
+        Ok(drawn)
     }
 
     /// For each of a skin's joints, the transform from the mesh's space to the world.

@@ -1,12 +1,14 @@
 //! Copies one glTF primitive into the mesh, in the pose that the file gives it at rest.
 
 use anyhow::{Context, Result, bail, ensure};
-use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3};
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4};
 
 use super::accessor::Accessor;
 use super::container::Gltf;
 use super::schema::{self, Document, item};
+use crate::import::maps::{Map, Role, uv_sets};
 use crate::import::raw::{Corner, RawMesh};
+use crate::import::transform::Transform;
 
 /// How a primitive joins its vertices.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +61,9 @@ pub struct Primitive<'a> {
     indices: Option<Accessor<'a>>,
     positions: Morphed<'a>,
     normals: Option<Morphed<'a>>,
+    tangents: Option<Morphed<'a>>,
     uvs: Option<Accessor<'a>>,
+    second_uvs: Option<Accessor<'a>>,
     colors: Option<Accessor<'a>>,
     joints: &'a [DMat4],
     /// Sets of four joint numbers and their four weights.
@@ -71,7 +75,7 @@ impl<'a> Primitive<'a> {
         gltf: &'a Gltf,
         source: &schema::Primitive,
         pose: &Pose<'a>,
-        uv_set: usize,
+        maps: &[Map],
     ) -> Result<Self> {
         let positions =
             Morphed::open(gltf, source, "POSITION", pose, 0)?.context("it has no POSITION")?;
@@ -92,12 +96,25 @@ impl<'a> Primitive<'a> {
         {
             influences.push((joints, weights));
         }
+        let normals = Morphed::open(gltf, source, "NORMAL", pose, count)?;
+        // Tangents belong to the normals that they were made for.
+        let needs_tangents = normals.is_some() && maps.iter().any(|map| map.role == Role::Normal);
+        let tangents = if needs_tangents {
+            Morphed::open(gltf, source, "TANGENT", pose, count)?
+        } else {
+            None
+        };
+        // Some exporters write a third coordinate, which nothing reads.
+        let [uvs, second_uvs] =
+            uv_sets(maps).map(|set| attribute(&format!("TEXCOORD_{set}"), 2..=4));
         let primitive = Self {
             mode: Mode::of(source)?,
             indices,
             positions,
-            normals: Morphed::open(gltf, source, "NORMAL", pose, count)?,
-            uvs: attribute(&format!("TEXCOORD_{uv_set}"), 2..=2)?,
+            normals,
+            tangents: tangents.filter(|list| list.base.components == 4),
+            uvs: uvs?,
+            second_uvs: second_uvs?,
             colors: attribute("COLOR_0", 3..=4)?,
             joints: pose.joints,
             influences,
@@ -132,14 +149,14 @@ impl<'a> Primitive<'a> {
 
     /// Adds one copy to the mesh.
     pub fn add_to(&self, mesh: &mut RawMesh, transform: DAffine3, material: u32) -> Result<()> {
-        let transforms = Transforms::new(transform);
+        let transform = Transform::new(transform);
         let vertex_count = self.positions.base.count;
         let corner_count = self.indices.as_ref().map_or(vertex_count, |list| list.count);
         // Vertices that corners really share are added once each. Otherwise the list is a soup of
         // repeated positions, or a long one that other primitives use too, and corners add their own.
         let shared_count = if 2 * vertex_count <= corner_count { vertex_count } else { 0 };
         let shared: Vec<Corner> = (0..shared_count)
-            .map(|index| self.add_vertex(mesh, index, &transforms, RawMesh::add_position))
+            .map(|index| self.add_vertex(mesh, index, &transform, RawMesh::add_position))
             .collect::<Result<_>>()?;
         let corner = |mesh: &mut RawMesh, at: usize| {
             let index = self.indices.as_ref().map_or(at, |list| list.get::<1>(at)[0] as usize);
@@ -150,7 +167,7 @@ impl<'a> Primitive<'a> {
                 index < vertex_count,
                 "vertex index {index} is out of range: the primitive has {vertex_count}"
             );
-            self.add_vertex(mesh, index, &transforms, RawMesh::add_repeated_position)
+            self.add_vertex(mesh, index, &transform, RawMesh::add_repeated_position)
         };
 
         let first_triangle = mesh.triangle_count();
@@ -170,8 +187,7 @@ impl<'a> Primitive<'a> {
                 }
             }
         }
-        // A mirror turns counter-clockwise into clockwise.
-        if transform.matrix3.determinant() < 0.0 {
+        if transform.mirrors {
             (first_triangle..mesh.triangle_count()).for_each(|triangle| mesh.flip(triangle));
         }
         Ok(())
@@ -181,23 +197,33 @@ impl<'a> Primitive<'a> {
         &self,
         mesh: &mut RawMesh,
         index: usize,
-        transforms: &Transforms,
+        transform: &Transform,
         add_position: impl Fn(&mut RawMesh, DVec3) -> Result<u32>,
     ) -> Result<Corner> {
         // glTF has a skinned vertex follow its joints alone, and not the mesh's node.
-        let skinned = self.skin_transform(index)?.map(Transforms::new);
-        let transforms = skinned.as_ref().unwrap_or(transforms);
-        let position = transforms.points.transform_point3(self.positions.get(index));
+        let skinned = self.skin_transform(index)?.map(Transform::new);
+        let transform = skinned.as_ref().unwrap_or(transform);
+        let position = transform.point(self.positions.get(index));
         let mut corner = Corner::at(add_position(mesh, position)?);
         if let Some(normals) = &self.normals {
-            let normal = (transforms.normals * normals.get(index)).normalize_or_zero();
-            corner.normal = mesh.normals.add(normal.as_vec3());
+            corner.normal = mesh.normals.add(transform.normal(normals.get(index)));
+        }
+        if let Some(tangents) = &self.tangents {
+            let [.., handedness] = tangents.base.get::<4>(index);
+            corner.tangent = mesh.tangents.add(transform.tangent(tangents.get(index), handedness));
         }
         if let Some(uvs) = &self.uvs {
             corner.uv = mesh.uvs.add(DVec2::from(uvs.get(index)).as_vec2());
         }
+        if let Some(uvs) = &self.second_uvs {
+            corner.second_uv = mesh.second_uvs.add(DVec2::from(uvs.get(index)).as_vec2());
+        }
         if let Some(colors) = &self.colors {
-            corner.color = mesh.colors.add(colors.vector(index).as_vec3());
+            let color = match colors.components {
+                3 => colors.vector(index).extend(1.0),
+                _ => DVec4::from(colors.get(index)),
+            };
+            corner.color = mesh.colors.add(color.as_vec4());
         }
         Ok(corner)
     }
@@ -217,23 +243,6 @@ impl<'a> Primitive<'a> {
     }
 }
 
-/// A transform for points, with the one for normals.
-struct Transforms {
-    points: DAffine3,
-    normals: DMat3,
-}
-
-impl Transforms {
-    fn new(points: DAffine3) -> Self {
-        // The cofactors are the inverse transpose times the determinant, and exist even for a
-        // transform that flattens the mesh.
-        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = points.matrix3;
-        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        let mirrors = points.matrix3.determinant() < 0.0;
-        Self { points, normals: if mirrors { -cofactors } else { cofactors } }
-    }
-}
-
 /// An attribute with the weighted offsets of its morph targets.
 struct Morphed<'a> {
     base: Accessor<'a>,
@@ -248,13 +257,13 @@ impl<'a> Morphed<'a> {
         pose: &Pose,
         count: usize,
     ) -> Result<Option<Self>> {
-        let Some(base) = Accessor::attribute(gltf, &source.attributes, name, 3..=3, count)? else {
+        let Some(base) = Accessor::attribute(gltf, &source.attributes, name, 3..=4, count)? else {
             return Ok(None);
         };
         let mut offsets = Vec::new();
         for (target, &weight) in source.targets.iter().zip(pose.weights) {
             if weight != 0.0
-                && let Some(list) = Accessor::attribute(gltf, target, name, 3..=3, base.count)?
+                && let Some(list) = Accessor::attribute(gltf, target, name, 3..=4, base.count)?
             {
                 offsets.push((weight, list));
             }

@@ -6,6 +6,33 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
+
+/// Parses JSON as the JavaScript viewers do, against which exporters are tested: the last of two
+/// equal keys counts, `1.0` is a whole number, `null` is nothing, and a name may be in any encoding.
+pub fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T> {
+    // The strict way copies nothing, and its errors give the line.
+    let parsed = serde_json::from_slice(json).or_else(|error| {
+        let value = serde_json::from_str(&String::from_utf8_lossy(json)).map(tidy);
+        value.and_then(T::deserialize).map_err(|_| error)
+    });
+    parsed.context("it is not valid glTF")
+}
+
+fn tidy(value: Value) -> Value {
+    match value {
+        Value::Number(number) => match number.as_f64() {
+            Some(float) if float == float as u64 as f64 => (float as u64).into(),
+            _ => number.into(),
+        },
+        Value::Array(items) => items.into_iter().map(tidy).collect(),
+        Value::Object(members) => {
+            let given = members.into_iter().filter(|(_, value)| !value.is_null());
+            given.map(|(key, value)| (key, tidy(value))).collect()
+        }
+        other => other,
+    }
+}
 
 /// Follows a reference from one part of the file to another.
 pub fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
@@ -24,7 +51,7 @@ pub struct Preamble {
 
 #[derive(Deserialize)]
 pub struct Asset {
-    pub version: serde_json::Value,
+    pub version: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -44,6 +71,53 @@ pub struct Document<'a> {
     pub images: Vec<Image>,
     pub samplers: Vec<Sampler>,
     pub animations: Vec<IgnoredAny>,
+    pub cameras: Vec<Camera>,
+    pub extensions: DocumentExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DocumentExtensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    pub punctual: Lights,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Lights {
+    pub lights: Vec<Light>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Light {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub color: Option<[f64; 3]>,
+    pub intensity: Option<f64>,
+    pub range: Option<f64>,
+    pub spot: Spot,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spot {
+    pub inner_cone_angle: f32,
+    pub outer_cone_angle: Option<f32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Camera {
+    pub name: String,
+    pub perspective: Option<Perspective>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Perspective {
+    pub yfov: f32,
 }
 
 #[derive(Default, Deserialize)]
@@ -55,6 +129,8 @@ pub struct Scene {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Node {
+    pub name: String,
+    pub camera: Option<usize>,
     pub children: Vec<usize>,
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
@@ -66,12 +142,26 @@ pub struct Node {
     pub extensions: NodeExtensions,
 }
 
+impl Node {
+    /// Its name, or else that of what it holds.
+    pub fn name_or(&self, other: &str) -> String {
+        if self.name.is_empty() { other.to_owned() } else { self.name.clone() }
+    }
+}
+
 #[derive(Default, Deserialize)]
 pub struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
     #[serde(rename = "KHR_node_visibility")]
     pub visibility: Option<Visibility>,
+    #[serde(rename = "KHR_lights_punctual")]
+    pub punctual: Option<LightUse>,
+}
+
+#[derive(Deserialize)]
+pub struct LightUse {
+    pub light: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -90,6 +180,7 @@ pub type Attributes = BTreeMap<String, usize>;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Mesh {
+    pub name: String,
     pub primitives: Vec<Primitive>,
     pub weights: Vec<f64>,
 }
@@ -102,6 +193,21 @@ pub struct Primitive {
     pub material: Option<usize>,
     pub mode: Option<u32>,
     pub targets: Vec<Attributes>,
+    pub extensions: PrimitiveExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Draco>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Draco {
+    pub buffer_view: usize,
+    /// The stream's own number for each attribute.
+    pub attributes: BTreeMap<String, u32>,
 }
 
 #[derive(Deserialize)]
@@ -144,7 +250,7 @@ pub struct SparseList {
     pub component_type: u32,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BufferView {
     pub buffer: usize,
@@ -152,6 +258,27 @@ pub struct BufferView {
     pub byte_offset: usize,
     pub byte_length: usize,
     pub byte_stride: Option<u8>,
+    #[serde(default)]
+    pub extensions: BufferViewExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct BufferViewExtensions {
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+    pub meshopt: Option<Meshopt>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Meshopt {
+    pub buffer: usize,
+    #[serde(default)]
+    pub byte_offset: usize,
+    pub byte_length: usize,
+    pub byte_stride: u16,
+    pub count: u32,
+    pub mode: String,
+    pub filter: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -165,11 +292,12 @@ pub struct Buffer<'a> {
 #[serde(default, rename_all = "camelCase")]
 pub struct Material {
     pub pbr_metallic_roughness: MetallicRoughness,
-    pub normal_texture: Option<IgnoredAny>,
-    pub occlusion_texture: Option<IgnoredAny>,
-    pub emissive_texture: Option<IgnoredAny>,
+    pub normal_texture: Option<TextureUse>,
+    pub occlusion_texture: Option<TextureUse>,
+    pub emissive_texture: Option<TextureUse>,
     pub emissive_factor: [f32; 3],
     pub alpha_mode: Option<String>,
+    pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
     pub extensions: MaterialExtensions,
 }
@@ -181,7 +309,7 @@ pub struct MetallicRoughness {
     pub base_color_texture: Option<TextureUse>,
     pub metallic_factor: Option<f32>,
     pub roughness_factor: Option<f32>,
-    pub metallic_roughness_texture: Option<IgnoredAny>,
+    pub metallic_roughness_texture: Option<TextureUse>,
 }
 
 #[derive(Default, Deserialize)]
@@ -192,10 +320,17 @@ pub struct MaterialExtensions {
     pub specular: Option<Specular>,
     #[serde(rename = "KHR_materials_emissive_strength")]
     pub emissive_strength: Option<EmissiveStrength>,
+    #[serde(rename = "KHR_materials_ior")]
+    pub ior: Option<Ior>,
     #[serde(rename = "KHR_materials_unlit")]
     pub unlit: Option<IgnoredAny>,
     #[serde(flatten)]
-    pub others: BTreeMap<String, IgnoredAny>,
+    pub others: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+pub struct Ior {
+    pub ior: Option<f32>,
 }
 
 #[derive(Deserialize)]
@@ -205,7 +340,7 @@ pub struct SpecularGlossiness {
     pub diffuse_texture: Option<TextureUse>,
     pub specular_factor: Option<[f32; 3]>,
     pub glossiness_factor: Option<f32>,
-    pub specular_glossiness_texture: Option<IgnoredAny>,
+    pub specular_glossiness_texture: Option<TextureUse>,
 }
 
 #[derive(Deserialize)]
@@ -213,8 +348,8 @@ pub struct SpecularGlossiness {
 pub struct Specular {
     pub specular_factor: Option<f32>,
     pub specular_color_factor: Option<[f32; 3]>,
-    pub specular_texture: Option<IgnoredAny>,
-    pub specular_color_texture: Option<IgnoredAny>,
+    pub specular_texture: Option<TextureUse>,
+    pub specular_color_texture: Option<TextureUse>,
 }
 
 #[derive(Deserialize)]
@@ -227,6 +362,10 @@ pub struct EmissiveStrength {
 #[serde(rename_all = "camelCase")]
 pub struct TextureUse {
     pub index: usize,
+    /// For a normal map.
+    pub scale: Option<f32>,
+    /// For an occlusion map.
+    pub strength: Option<f32>,
     #[serde(default)]
     pub tex_coord: usize,
     #[serde(default)]
@@ -252,6 +391,9 @@ pub struct TextureTransform {
 pub struct Texture {
     pub source: Option<usize>,
     pub sampler: Option<usize>,
+    /// Each names an image in another format.
+    #[serde(default)]
+    pub extensions: BTreeMap<String, Value>,
 }
 
 #[derive(Deserialize)]
@@ -264,6 +406,8 @@ pub struct Image {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sampler {
+    pub mag_filter: Option<u32>,
+    pub min_filter: Option<u32>,
     pub wrap_s: Option<u32>,
     pub wrap_t: Option<u32>,
 }

@@ -7,13 +7,14 @@ use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use glam::Vec2;
 
 use super::companion::Companions;
+use super::maps::{Images, Map, Role};
 use super::notes::Notes;
 use super::raw::{Corner, NONE, RawMaterial, RawMesh, uv_from_v_up};
 use super::surface::decode_colors;
 use super::text;
-use super::textures::Textures;
 use crate::scene::file;
 use crate::scene::limits::{check_triangles, check_vertices};
 use header::{Element, Header, Meaning};
@@ -31,8 +32,10 @@ pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<R
         notes.not_drawn("lines");
     }
 
-    let mut reader = Reader { mesh: RawMesh::default(), vertex, face: Vec::new() };
-    reader.mesh.materials = materials(path, &header, companions, notes)?;
+    let mut reader =
+        Reader { mesh: RawMesh::default(), vertex, face: Vec::new(), corner_uvs: Vec::new() };
+    let mut images = Images::default();
+    reader.mesh.materials = materials(path, &header, companions, &mut images);
     records::for_each(source, &header, |element, record| {
         let layout = &layouts[element];
         match layout.kind {
@@ -43,6 +46,8 @@ pub fn read(path: &Path, companions: &Companions, notes: &mut Notes) -> Result<R
         }
     })?;
     decode_colors(&mut reader.mesh.colors.values);
+    reader.mesh.uvs.values.append(&mut reader.corner_uvs);
+    images.load(&mut reader.mesh, notes)?;
     Ok(reader.mesh)
 }
 
@@ -51,22 +56,20 @@ fn materials(
     path: &Path,
     header: &Header,
     companions: &Companions,
-    notes: &mut Notes,
-) -> Result<Vec<RawMaterial>> {
+    images: &mut Images,
+) -> Vec<RawMaterial> {
     // MeshLab's way to say "named after the mesh".
     const THIS: &[u8] = b"<this>";
     let stem = path.file_stem().unwrap_or_default().as_encoded_bytes();
-    let mut textures = Textures::default();
-    for (number, name) in header.textures.iter().enumerate() {
+    let mut materials = vec![RawMaterial::default(); header.textures.len() + 1];
+    for (material, name) in materials.iter_mut().zip(&header.textures) {
         let mut name = name.clone();
         if let Some(at) = memchr::memmem::find(&name, THIS) {
             name.splice(at..at + THIS.len(), stem.iter().copied());
         }
-        textures.request_file(companions, path, &name, (number, Default::default()), notes);
+        material.maps.push(Map::new(Role::Color, images.add_file(companions, path, &name)));
     }
-    let mut materials = vec![RawMaterial::default(); header.textures.len() + 1];
-    textures.load(&mut materials, notes)?;
-    Ok(materials)
+    materials
 }
 
 #[derive(PartialEq)]
@@ -120,6 +123,8 @@ struct Reader<'a> {
     mesh: RawMesh,
     vertex: &'a Layout,
     face: Vec<Corner>,
+    /// These are numbered on from the vertices' own, which may come later in the file.
+    corner_uvs: Vec<Vec2>,
 }
 
 impl Reader<'_> {
@@ -132,7 +137,7 @@ impl Reader<'_> {
             self.mesh.uvs.add(uv_from_v_up(record.uv.x, record.uv.y));
         }
         if self.vertex.color {
-            self.mesh.colors.add(record.color.as_vec3());
+            self.mesh.colors.add(record.color.as_vec3().extend(1.0));
         }
         Ok(())
     }
@@ -144,19 +149,25 @@ impl Reader<'_> {
             2 => notes.not_drawn("lines"),
             _ => {}
         }
-        // A face's colour and texture coordinates count only where the vertices have none.
+        // A face's colour counts only where the vertices have none.
         if layout.color && !self.vertex.color {
-            let color = self.mesh.colors.add(record.color.as_vec3());
+            let color = self.mesh.colors.add(record.color.as_vec3().extend(1.0));
             self.face.iter_mut().for_each(|corner| corner.color = color);
         }
-        if !self.vertex.uv {
-            for (corner, &[u, v]) in self.face.iter_mut().zip(record.corner_uvs.as_chunks().0) {
-                corner.uv = self.mesh.uvs.add(uv_from_v_up(u, v));
-            }
+        // A corner's texture coordinates beat its vertex's, which cannot tell the sides of a seam.
+        let first_uv = if self.vertex.uv { self.vertex.count as u32 } else { 0 };
+        for (corner, &[u, v]) in self.face.iter_mut().zip(record.corner_uvs.as_chunks().0) {
+            corner.uv = first_uv + self.corner_uvs.len() as u32;
+            self.corner_uvs.push(uv_from_v_up(u, v));
         }
         let plain = self.mesh.materials.len() as u32 - 1;
         let material = match record.texture_number {
-            number @ 0.0.. => plain.min(number as u32),
+            number @ 0.0.. if (number as u32) < plain => number as u32,
+            // A file with no textures may still give its faces the number 0.
+            number if number > 0.0 => {
+                notes.not_drawn("textures whose texnumber has no TextureFile line");
+                plain
+            }
             _ => plain,
         };
         self.mesh.add_face(&self.face, material)
@@ -182,10 +193,10 @@ impl Reader<'_> {
             );
             let index_if = |given| if given { index } else { NONE };
             self.face.push(Corner {
-                position: index,
                 normal: index_if(vertex.normal),
                 uv: index_if(vertex.uv),
                 color: index_if(vertex.color),
+                ..Corner::at(index)
             });
         }
         Ok(())
