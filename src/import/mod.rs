@@ -41,6 +41,9 @@ pub use {content::content, content::contents, model::model, model::model_noting_
 /// The file extensions that [`load`] knows, in any letter case.
 pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "fbx", "ply", "stl"];
 
+/// The usual extensions of the image formats that are read.
+pub const IMAGE_EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "webp", "tga", "bmp", "dds", "ktx2"];
+
 /// How to read a mesh file.
 #[derive(Clone, Debug, Default)]
 pub struct Options {

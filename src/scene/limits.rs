@@ -21,7 +21,7 @@ pub const MAX_LAYERS: u32 = 1000;
 pub const MAX_SETUPS: usize = 256;
 /// Bytes that all the pictures of one command may need, on the device and the host together.
 pub const MAX_PICTURE_BYTES: u64 = 6 << 30;
-/// Levels of nested glTF nodes.
+/// Levels of nested glTF or FBX nodes.
 pub const MAX_NODE_DEPTH: usize = 256;
 
 /// Refuses a triangle count past [`MAX_TRIANGLES`].

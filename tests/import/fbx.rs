@@ -81,7 +81,8 @@ fn a_normal_map_gets_tangents_on_a_mirrored_node_too() {
 fn faults_are_named() {
     assert_refused("a.fbx", "v 0 0 0", "it is not FBX");
     assert_refused("a.fbx", &SQUARE_FBX[..900], "cut short or corrupt");
-    let warnings =
-        Folder::new().load("a.fbx", SQUARE_FBX.replace("0,1,2,-4", "0,1,2,-10")).warnings;
+    assert_refused("a.fbx", SQUARE_FBX.replace("0,1,2,-4", "0,1,2,-10"), "corrupt");
+    let short = SQUARE_FBX.replace("0,0,1,0,1,1,0,1", "0,0,1,0");
+    let warnings = Folder::new().load("a.fbx", short).warnings;
     assert!(warnings[0].contains("may be damaged"), "{warnings:?}");
 }

@@ -70,7 +70,7 @@ fn a_bump_map_settles_it() {
     let advice = folder.json("advise --size 64x48 --mesh m.obj --model lambert --max-error 1");
     assert_eq!(advice["recommendation"], "pixel");
     assert!(
-        advice["reason"].as_str().unwrap().contains("bump map")
+        advice["reason"].as_str().unwrap().contains("normal map")
             && advice["switch_height_px"].is_null()
     );
 }

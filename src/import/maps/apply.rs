@@ -1,5 +1,6 @@
 //! Puts decoded images into materials.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -44,6 +45,9 @@ impl Applier {
     ) -> Result<()> {
         let asked = std::mem::take(&mut raw.maps);
         let Some(&leader) = leading(&asked) else { return Ok(()) };
+        // The asset has these even if we cannot read them, and advice about it must allow for that.
+        let details = BTreeSet::from_iter(asked.iter().filter_map(|map| map.role.detail()));
+        raw.material.detail_maps = Vec::from_iter(details);
         let mut maps = Vec::new();
         for (place, &map) in asked.iter().enumerate() {
             if shown.contains(&place) && self.images.has(map.image) {
@@ -207,15 +211,10 @@ fn settle_factors(material: &mut Material) {
     if material.emission_map.is_some() {
         material.emission.get_or_insert(Vec3::ONE);
     }
-    if material.normal_map.is_some() {
-        material.detail_maps.push("normal");
-    }
     if material.roughness_map.is_some() {
         material.shininess = material.mean_roughness().map(shininess_from_roughness);
-        material.detail_maps.push("roughness");
     }
     if material.specular_map.is_some() {
         material.specular.get_or_insert(Vec3::ONE);
-        material.detail_maps.push("specular");
     }
 }

@@ -35,6 +35,18 @@ pub enum Role {
     Opacity,
 }
 
+impl Role {
+    /// The kind of detail that it adds to lighting, which lighting per vertex cannot show.
+    fn detail(self) -> Option<&'static str> {
+        match self {
+            Self::Color | Self::Emission | Self::Occlusion | Self::Opacity => None,
+            Self::Normal | Self::Bump => Some("normal"),
+            Self::Specular => Some("specular"),
+            _ => Some("roughness"),
+        }
+    }
+}
+
 /// An image, and how a material reads it.
 #[derive(Clone, Copy)]
 pub struct Map {
