@@ -168,13 +168,20 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
     let plan = plans::grid(&timed.figures.scene, *over == Axis::Layers)?;
     let experiment = plan.experiment(Pairing::ByModel);
     over.check(&experiment).map_err(usage)?;
-    let step = |value: &String| {
-        over.parse(value, &experiment).map_err(|error| usage(error.context("--values")))
+    let steps_for = |experiment: &Experiment| {
+        let step = |value: &String| over.parse(value, experiment);
+        let steps: Result<Vec<_>> = values.iter().map(step).collect();
+        steps.map_err(|error| usage(error.context("--values")))
     };
-    let steps: Vec<_> = values.iter().map(step).collect::<Result<_>>()?;
+    steps_for(&experiment)?;
     let outputs = outputs(output, &["csv", "svg", "html"], &timed.figures, &plan)?;
     let lab = session.open_to_time(experiment, &outputs, timed.all_cores)?;
-    let steps = if steps.is_empty() { over.default_steps(&lab)? } else { steps };
+    // The steps move the camera and count the lights, which may come from the mesh file.
+    let explicit = lab.explicit()?;
+    let steps = match values.is_empty() {
+        true => over.default_steps(&explicit)?,
+        false => steps_for(&explicit.experiment)?,
+    };
 
     let stop = Arc::new(AtomicBool::new(false));
     let pressed = stop.clone();

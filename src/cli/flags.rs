@@ -170,7 +170,17 @@ mod tests {
         world.faces = rng.choice([None, Some(Faces::Both), Some(Faces::Front)]).unwrap();
         (world.scale, world.rotate, world.ambient, world.background) =
             (c, d, color(rng), color(rng));
-        world.camera = Camera { eye: e, fov: 1.0 + 170.0 * rng.f32() };
+        let [eye, target, up] = [e, a, b].map(|it| rng.bool().then_some(it.as_dvec3()));
+        let fov = rng.bool().then(|| 1.0 + 170.0 * rng.f32());
+        world.camera = CameraChoice { from_file: None, eye, target, up, fov };
+        world.units = rng.choice(mesh::Units::NAMED).unwrap().0;
+        if world.mesh.file().is_some() {
+            let names = ["007", "-a b*", "1.5"].map(String::from);
+            world.camera.from_file = rng.bool().then(|| rng.choice(names.clone()).unwrap());
+            world.file_lights = rng.bool();
+            [world.mesh.nodes, world.mesh.without_nodes] =
+                [(); 2].map(|()| names[rng.usize(0..=3)..].to_vec());
+        }
         let lights = [
             vec![],
             vec![Light::RIG[0]],

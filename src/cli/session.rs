@@ -42,6 +42,9 @@ impl Session {
         let mut lab = Lab::new(&device, experiment, contents)?;
         lab.one_core = one_core;
         lab.warnings().iter().for_each(|line| terminal::note(&format!("warning: {line}")));
+        if let Some(factor) = lab.exposure() {
+            terminal::note(&format!("note: the file's lights are scaled by {factor}"));
+        }
         Ok(lab)
     }
 }

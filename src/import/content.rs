@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::{Imported, Options};
 use crate::scene::content::Original;
-use crate::scene::mesh::Placement;
+use crate::scene::rig::Rig;
 use crate::scene::texture::{Texture, Wrap};
 use crate::scene::{
     Content, Experiment, MeshChoice, MeshSource, Setup, TextureSource, limits, order,
@@ -29,6 +29,10 @@ pub fn contents(experiment: &Experiment, known: &[Content]) -> Result<Vec<Conten
             }
         }
         limits::check_all_triangles(used.iter().map(|it| it.mesh.triangle_count() as u64).sum())?;
+    }
+    // A camera that the file lacks is found out now, and not in the middle of the work.
+    for setup in experiment.setups() {
+        all.iter().find(|content| content.serves(setup)).map(|it| it.fitted(setup)).transpose()?;
     }
     Ok(all.split_off(known.len()))
 }
@@ -61,24 +65,41 @@ fn load_mesh(choice: &MeshChoice, known: &[Content]) -> Result<Original> {
         MeshSource::File(path) => path,
     };
     let options = Options { assets: choice.assets.clone(), ..Default::default() };
-    let other = choice.fit_to.as_deref().filter(|other| other != path);
-    let placement = other.map(|other| placement_of(other, &options, known)).transpose()?;
-    let Imported { mut mesh, placement, decoded_colors, mut warnings, stand_ins, files, .. } =
-        super::load(path, &Options { placement, ..options })?;
+    let other = choice.fit_to.as_deref().filter(|other| other != path || choice.chooses_nodes());
+    let other = other.map(|other| rig_of(other, &options, known)).transpose()?;
+    let options = Options {
+        placement: other.as_ref().map(|rig| rig.placement),
+        nodes: choice.nodes.clone(),
+        without_nodes: choice.without_nodes.clone(),
+        ..options
+    };
+    let mut imported = super::load(path, &options)?;
+    let own = take_rig(&mut imported);
+    let rig = match other {
+        Some(other) => other.completed_by(own),
+        None => own,
+    };
+    let Imported { mut mesh, nodes, decoded_colors, mut warnings, stand_ins, files, .. } = imported;
     limits::check_subdivided(mesh.triangle_count() as u64, choice.subdivide)?;
     super::unshown::fit_to_renderer(&mut mesh, &mut warnings);
     order::optimize(&mut mesh);
-    let (mesh, placement) = (Arc::new(mesh), Some(placement));
-    Ok(Original { mesh, placement, decoded_colors, warnings, stand_ins, files })
+    Ok(Original { mesh: Arc::new(mesh), rig, nodes, decoded_colors, warnings, stand_ins, files })
 }
 
-/// The centre and size of the mesh at `path`.
-fn placement_of(path: &Path, options: &Options, known: &[Content]) -> Result<Placement> {
-    let loaded =
-        known.iter().find(|old| old.loaded_for.world.mesh.file().is_some_and(|file| file == path));
-    match loaded.and_then(|old| old.original.placement) {
-        Some(placement) => Ok(placement),
-        None => Ok(super::load(path, options).context("--fit-to")?.placement),
+fn take_rig(Imported { mesh, placement, cameras, lights, .. }: &mut Imported) -> Rig {
+    Rig::new(*placement, std::mem::take(cameras), std::mem::take(lights), mesh)
+}
+
+/// The units, cameras and lights of the whole file at `path`.
+fn rig_of(path: &Path, options: &Options, known: &[Content]) -> Result<Rig> {
+    let has_it = |old: &&Content| {
+        let mesh = &old.loaded_for.world.mesh;
+        let is_whole = mesh.fit_to.as_deref().map_or(!mesh.chooses_nodes(), |file| file == path);
+        is_whole && mesh.file().is_some_and(|file| file == path)
+    };
+    match known.iter().find(has_it) {
+        Some(old) => Ok(old.original.rig.clone()),
+        None => Ok(take_rig(&mut super::load(path, options).context("--fit-to")?)),
     }
 }
 

@@ -71,6 +71,26 @@ impl Lab {
         }
     }
 
+    /// The mesh and images of `setup`, if they are loaded.
+    pub fn content(&self, setup: &Setup) -> Option<&Content> {
+        self.assets.iter().map(|assets| &assets.content).find(|content| content.serves(setup))
+    }
+
+    /// The same lab, with each set-up's camera and lights spelled out so that they can be changed.
+    pub fn explicit(&self) -> Result<Self> {
+        let mut lab = self.clone();
+        for entry in lab.experiment.groups.iter_mut().flat_map(|group| &mut group.entries) {
+            entry.setup = self.assets(&entry.setup)?.content.explicit(&entry.setup)?;
+        }
+        Ok(lab)
+    }
+
+    /// What the file's lights are multiplied by, in the first set-up that uses them.
+    pub fn exposure(&self) -> Option<f32> {
+        let setup = self.experiment.setups().find(|setup| setup.world.file_lights)?;
+        Some(self.content(setup)?.original.rig.exposure)
+    }
+
     /// How many triangles the mesh of `setup` has.
     pub fn triangles(&self, setup: &Setup) -> Result<u64> {
         Ok(self.assets(setup)?.content.mesh.triangle_count() as u64)
@@ -78,7 +98,12 @@ impl Lab {
 
     /// All that was left out or guessed on loading, a line each.
     pub fn warnings(&self) -> Vec<String> {
-        self.lines_about_meshes(Content::warnings)
+        let mut lines = self.lines_about_meshes(Content::warnings);
+        for setup in self.experiment.setups() {
+            let line = self.content(setup).and_then(|content| content.light_warning(setup));
+            lines.extend(line.filter(|line| !lines.contains(line)));
+        }
+        lines
     }
 
     /// What is drawn in place of each missing material or texture.
@@ -145,7 +170,8 @@ impl Coverage {
     /// The set-up that shows the coverage of `setup`. Where two are equal, so are the coverages.
     pub fn setup(setup: &Setup) -> Result<Setup> {
         let Setup { mut world, mut settings } = setup.clone();
-        (world.lights, world.background) = (Vec::new(), Color::BLACK);
+        world.set_lights(Vec::new());
+        world.background = Color::BLACK;
         world.material.emission = Some(Color::WHITE);
         settings.model = LightingModel::named("lambert")?;
         (settings.stage, settings.layers) = (LightingStage::Vertex, 1);
@@ -159,6 +185,6 @@ pub struct NothingCovered;
 
 impl std::fmt::Display for NothingCovered {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("the mesh covers no pixel, so there is nothing to measure: check --camera, --scale, --size and --faces")
+        out.write_str("the mesh covers no pixel, so there is nothing to measure: check --camera, --target, --scale, --size and --faces")
     }
 }

@@ -152,7 +152,7 @@ pub fn run(
             judge.equal_quality(lab, &between(0.85, 1.0))?,
         ),
     };
-    let mut worst_view = Plan::of(&setup.changed(|it| it.world.turn(judge.turns[0])));
+    let mut worst_view = Plan::of(&assets.content.turned(setup, judge.turns[0])?);
     worst_view.set_stages(SHOWN.into());
     let advice = Advice {
         recommendation: if detail_maps.is_empty() && looks_right && saves {
@@ -197,7 +197,8 @@ fn turns() -> impl Iterator<Item = Quat> {
 
 /// One turned view of the lab's first set-up, or `None` if the mesh is not seen from there.
 fn view(lab: &Lab, turn: Quat) -> Result<Option<(Diff, Flip)>> {
-    let setup = lab.experiment.first().setup.changed(|it| it.world.turn(turn));
+    let first = &lab.experiment.first().setup;
+    let setup = lab.assets(first)?.content.turned(first, turn)?;
     match diff::run(&lab.with(Experiment::of_stages(&setup, &SHOWN))?, None) {
         Err(error) if error.is::<NothingCovered>() => Ok(None),
         diffs => Ok(diffs?
@@ -248,8 +249,8 @@ impl Judge {
             Err(error) if error.is::<NothingCovered>() => return Ok(None),
             bench => saving(&bench?),
         };
-        let height_px =
-            (f64::from(good) * setup.world.camera.share_of_height(setup.world.radius())) as u32;
+        let camera = lab.assets(setup)?.content.fitted(setup)?.world.explicit_camera();
+        let height_px = (f64::from(good) * camera.share_of_height(setup.world.radius())) as u32;
         Ok(Some(Switch {
             height_px,
             size: small.experiment.first().setup.settings.size().into(),

@@ -16,7 +16,7 @@ pub enum Axis {
     Triangles,
     /// The target's height, at the same shape.
     Size,
-    /// The camera's distance.
+    /// The camera's distance from its target.
     Distance,
     /// The number of lights.
     Lights,
@@ -102,7 +102,10 @@ impl Axis {
                 let size = settings.size().as_dvec2();
                 settings.size = Some((size * value / size.y).round().as_uvec2().max(UVec2::ONE));
             }
-            (Self::Distance, _) => world.camera.eye = world.camera.eye.normalize() * value as f32,
+            (Self::Distance, _) => {
+                let camera = world.explicit_camera();
+                world.camera.eye = Some(camera.target - value * camera.forward());
+            }
             (Self::Lights, _) => {
                 // Added lights are of the last one's kind, so that each step costs the same.
                 let kind = world.lights.last().map_or(LightKind::Directional, |light| light.kind);
@@ -137,9 +140,11 @@ impl Axis {
                 }
             }
             Self::Size => vec![30.0, 60.0, 120.0, 240.0, 480.0, 720.0, 1080.0, 2160.0],
-            Self::Distance => [2.0, 3.0, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0]
-                .map(|far| far * first.world.radius())
-                .into(),
+            Self::Distance => {
+                let unit = lab.assets(first)?.content.placement(&first.world).radius;
+                let radii = [2.0, 3.0, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0];
+                radii.map(|far| far * unit * first.world.radius()).into()
+            }
             Self::Lights => vec![1.0, 2.0, 3.0, 4.0],
             Self::Layers => vec![1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0],
         };

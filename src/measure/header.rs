@@ -60,6 +60,7 @@ impl Header {
                 faces: parse::name_of(&Faces::NAMED, faces),
                 width: size.x,
                 height: size.y,
+                file_lights_factor: lab.exposure(),
             },
             one_core: lab.one_core,
             cautions,
@@ -102,4 +103,6 @@ pub struct SceneInfo {
     pub width: u32,
     /// Its height.
     pub height: u32,
+    /// What the mesh file's lights were multiplied by, if they were used.
+    pub file_lights_factor: Option<f32>,
 }

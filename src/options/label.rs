@@ -21,7 +21,7 @@ pub(super) fn labels(setups: &[Setup], otherwise: &str) -> Vec<String> {
     // These two follow from the mesh, unless they are all that tells two set-ups apart.
     for name in ["fit-to", "triangles"] {
         let others: Vec<_> = telling.iter().copied().filter(|it| it.about.name != name).collect();
-        if others.iter().any(|it| it.about.name == "mesh")
+        if others.iter().any(|it| matches!(it.about.name, "mesh" | "node" | "without-node"))
             && are_distinct(&words_of(setups, &others))
         {
             telling = others;
@@ -58,9 +58,12 @@ fn words_of(setups: &[Setup], options: &[&SceneOption<Setup>]) -> Vec<String> {
 
 fn words(option: &SceneOption<Setup>, setup: &Setup, all: &[Setup]) -> String {
     let (name, values) = (option.about.name, option.get(setup));
-    let lengths_tell =
-        || are_distinct(&all.iter().map(|it| option.get(it).len()).collect::<Vec<_>>());
+    let lengths_tell = || {
+        name.ends_with("light")
+            && are_distinct(&all.iter().map(|it| option.get(it).len()).collect::<Vec<_>>())
+    };
     match &values[..] {
+        [] if name.ends_with("node") => "all nodes".into(),
         [] => format!("{name} {NO_VALUES}"),
         [value] if value == AUTO => format!("default {name}"),
         [_] if lengths_tell() && all.len() > 1 => format!("1 {name}"),

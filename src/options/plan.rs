@@ -122,6 +122,7 @@ impl Plan {
         if let Some(versus) = versus {
             self.versus =
                 versus.iter().map(|options| self.further_setup(options)).collect::<Result<_>>()?;
+            self.fit_first_as_the_others();
         }
         self.check().map_err(|error| locate(error, all_given()))?;
         Ok(self)
@@ -142,11 +143,24 @@ impl Plan {
         Ok(setup)
     }
 
-    /// Has another mesh file centred and scaled as the first is, so that levels of detail line up.
+    /// Has another mesh file, or other nodes, centred and scaled as the first file is, so that
+    /// levels of detail line up.
     pub fn line_up(&self, setup: &mut Setup) {
         let (first, mesh) = (&self.first.world.mesh, &mut setup.world.mesh);
-        if mesh.file().is_some() && mesh.file() != first.file() {
+        if mesh.file().is_some() && !mesh.has_nodes_of(first) {
             mesh.fit_to = first.fit_to.as_ref().or(first.file()).cloned();
+        }
+    }
+
+    /// Meshes are lined up by the whole of the first file, so then its own nodes must be too.
+    pub fn fit_first_as_the_others(&mut self) {
+        let first = self.first.world.mesh.clone();
+        let is_lined_up = |it: &Setup| it.world.mesh.fit_to.as_ref() == first.file();
+        if first.chooses_nodes() && first.fit_to.is_none() && self.versus.iter().any(is_lined_up) {
+            let meshes = self.setups_mut().map(|setup| &mut setup.world.mesh);
+            for mesh in meshes.filter(|mesh| mesh.has_nodes_of(&first) && mesh.fit_to.is_none()) {
+                mesh.fit_to = first.file().cloned();
+            }
         }
     }
 
@@ -251,6 +265,8 @@ impl Plan {
             if it.world.mesh.source != mesh.source {
                 it.world.mesh.set_source(mesh.source.clone());
             }
+            it.world.mesh.nodes = mesh.nodes.clone();
+            it.world.mesh.without_nodes = mesh.without_nodes.clone();
             self.line_up(it);
         });
         if unasked.world.mesh.fit_to != mesh.fit_to {

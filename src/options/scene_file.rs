@@ -203,9 +203,9 @@ fn toml_value(given: &Given, folder: &Path) -> Result<String> {
         return Ok(quoted(&if is_word { format!("./{text}") } else { text }));
     }
     let text = given.value.to_string_lossy();
-    // TOML's integers end at 2⁶³.
-    let is_bare =
-        text.parse::<bool>().is_ok() || text.parse::<f32>().is_ok_and(|number| number.abs() < 1e18);
+    // TOML's integers end at 2⁶³, and a node called "007" is no number.
+    let is_number = |number: f64| number.abs() < 1e18 && number.to_string() == text;
+    let is_bare = text.parse::<bool>().is_ok() || text.parse().is_ok_and(is_number);
     Ok(if is_bare { text.into() } else { quoted(&text) })
 }
 

@@ -76,12 +76,13 @@ fn flags(options: &[Given]) -> Vec<OsString> {
     let mut words = Vec::new();
     for given in options {
         let mut flag = OsString::from(format!("--{}", given.name));
+        let is_name = table::find(given.name).is_some_and(|it| it.value_name.starts_with("NAME"));
         if table::find(given.name).is_some_and(|about| about.arity == Arity::Switch)
             && given.value == "true"
         {
             words.push(flag);
         } else if given.value == "false"
-            || (given.is_path() && given.value.as_encoded_bytes().starts_with(b"-"))
+            || ((is_name || given.is_path()) && given.value.as_encoded_bytes().starts_with(b"-"))
         {
             // Apart, the value would pass for a flag.
             flag.extend([OsStr::new("="), &given.value]);

@@ -6,13 +6,13 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::option::{Description, SceneOption, field};
+use super::option::{Description, NO_VALUES, SceneOption, field};
 use super::value::Value;
 use crate::import;
 use crate::scene::{
-    Light, LightKind, LightingModel, MeshSource, Presentation, Setup, limits, parse,
+    CameraChoice, Light, LightKind, LightingModel, MeshSource, Presentation, Setup, limits, parse,
 };
 
 /// The options that decide a picture.
@@ -38,6 +38,18 @@ pub static SETUP: LazyLock<Vec<SceneOption<Setup>>> = LazyLock::new(|| {
             |it| it.world.mesh.assets.clear(),
             "Let a mesh read materials and textures from under this folder too; repeatable")
             .of_paths(),
+        Row::repeated("node", "NAME,…",
+            |it| it.world.mesh.nodes.iter().map(Value::text).collect(),
+            |it, text| add_names(&mut it.world.mesh.nodes, text),
+            |it| it.world.mesh.nodes.clear(),
+            "Draw only these nodes or OBJ objects; * stands for any text"),
+        Row::repeated("without-node", "NAME,…",
+            |it| it.world.mesh.without_nodes.iter().map(Value::text).collect(),
+            |it, text| add_names(&mut it.world.mesh.without_nodes, text),
+            |it| it.world.mesh.without_nodes.clear(),
+            "Draw all but these"),
+        Row::new("units", "UNITS", field!(world.units),
+            "file leaves the mesh where it is, so the camera and lights take its coordinates [default: fit]"),
         Row::new("fit-to", "FILE", field!(world.mesh.fit_to),
             "Centre and scale the mesh as this one is [default: itself; in --vs, the first mesh]"),
         Row::new("faces", "SIDES", field!(world.faces),
@@ -47,10 +59,19 @@ pub static SETUP: LazyLock<Vec<SceneOption<Setup>>> = LazyLock::new(|| {
             .set_by(|it, text| parse::factors(&text.to_string_lossy()).map(|scale| it.world.scale = scale.into())),
         Row::new("rotate", "X,Y,Z", field!(world.rotate),
             "Then turn it by degrees about X, Y and Z"),
+        Row::new("file-camera", "NAME|INDEX", field!(world.camera.from_file),
+            "Look through one of the mesh file's cameras, counted from 0")
+            .set_by(set_file_camera),
         Row::new("camera", "X,Y,Z", field!(world.camera.eye),
-            "Where the camera is; it looks at the origin [default: 0,0,3]"),
+            "Where the camera is [default: 0,0,3, or wherever frames the mesh]"),
+        Row::new("target", "X,Y,Z", field!(world.camera.target),
+            "What it looks at [default: the origin]"),
+        Row::new("up", "X,Y,Z", field!(world.camera.up),
+            "The direction that is up in the picture [default: 0,1,0]"),
         Row::new("fov", "DEG", field!(world.camera.fov),
             "The vertical field of view [default: 45]"),
+        Row::new("file-lights", "", field!(world.file_lights),
+            "Use the mesh file's lights in place of the default one, scaled to a good exposure"),
         Row::repeated("light", "X,Y,Z[:COLOR]",
             |it| lights(it, LightKind::Directional),
             |it, text| add_light(it, LightKind::Directional, text),
@@ -143,6 +164,21 @@ fn set_triangles(setup: &mut Setup, text: &OsStr) -> Result<()> {
         limits::check_triangles(count)?;
     }
     Value::parse(text).map(|triangles| setup.world.mesh.triangles = triangles)
+}
+
+fn add_names(names: &mut Vec<String>, text: &OsStr) -> Result<()> {
+    for name in text.to_string_lossy().trim_end_matches(',').split(',').map(str::trim) {
+        ensure!(!name.is_empty(), "give names with commas between them, such as Body,Wheel*");
+        names.push(name.into());
+    }
+    Ok(())
+}
+
+/// A file's camera replaces the whole of an earlier one. Flags given with it then change it.
+fn set_file_camera(setup: &mut Setup, text: &OsStr) -> Result<()> {
+    let from_file = if text == NO_VALUES { None } else { Value::parse(text)? };
+    setup.world.camera = CameraChoice { from_file, ..Default::default() };
+    Ok(())
 }
 
 fn set_msaa(setup: &mut Setup, text: &OsStr) -> Result<()> {

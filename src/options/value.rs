@@ -4,9 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use glam::{UVec2, Vec2, Vec3, Vec4};
+use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 
-use crate::scene::mesh::Faces;
+use crate::scene::mesh::{Faces, Units};
 use crate::scene::{
     Color, ColorSpace, Compare, LightingStage, MeshSource, Mistake, Shape, Term, TextureSource,
     parse,
@@ -53,6 +53,8 @@ written_as_text! {
     Vec2: |text: &str| parse::numbers(text).map(Vec2::from), |it: &Vec2| parse::join(it.as_ref());
     Vec3: |text: &str| parse::numbers(text).map(Vec3::from), |it: &Vec3| parse::join(it.as_ref());
     Vec4: |text: &str| parse::numbers(text).map(Vec4::from), |it: &Vec4| parse::join(it.as_ref());
+    DVec3: parse::point, |it: &DVec3| format!("{},{},{}", it.x, it.y, it.z);
+    String: |text: &str| Ok(text.into()), String::clone;
     UVec2: parse::size, |size: &UVec2| format!("{}x{}", size.x, size.y);
     Color: Color::parse_surface, Color::to_string;
 }
@@ -76,7 +78,7 @@ macro_rules! written_by_name {
     )*};
 }
 
-written_by_name!(ColorSpace, Compare, Faces, LightingStage, Mistake, Shape, Term);
+written_by_name!(ColorSpace, Compare, Faces, LightingStage, Mistake, Shape, Term, Units);
 
 /// Leaves a value to the mesh or the model again, after another flag or a scene file has set it.
 pub const AUTO: &str = "auto";

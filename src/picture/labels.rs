@@ -1,9 +1,11 @@
 //! The words around a picture's cells.
 
+use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, pos2, vec2};
 
 use super::arrangement::Subject;
 use super::difference::GAIN;
+use super::layout::CAPTION;
 use super::theme::{ACCENT, INK, SOFT_INK};
 use super::{Arrangement, Layout};
 use crate::scene::Compare;
@@ -62,7 +64,10 @@ pub fn paint(painter: &Painter, arrangement: &Arrangement, layout: &Layout, time
         let last = layout.count - 1;
         let row = layout.rect(0, last.y).union(layout.rect(last.x, last.y));
         let text = mistake.explanation()[1..].join("\n");
-        let galley = painter.layout(text, FontId::proportional(16.0), INK, row.width());
+        let sized =
+            |size| painter.layout(text.clone(), FontId::proportional(size), INK, row.width());
+        let fitting = [16.0, 14.0, 12.0].map(sized).into_iter().find(|it| it.size().y <= CAPTION);
+        let galley = fitting.unwrap_or_else(|| sized(11.0));
         painter.galley(row.left_bottom() + vec2(2.0, 12.0), galley, INK);
     }
 }
@@ -117,7 +122,12 @@ pub fn column_label(
         .map(sized)
         .into_iter()
         .find(|it| it.size().x < cell.width() - 4.0)
-        .unwrap_or_else(|| sized(12.0));
+        .unwrap_or_else(|| {
+            let mut job =
+                LayoutJob::simple_singleline(title.into(), FontId::proportional(12.0), color);
+            job.wrap = TextWrapping::truncate_at_width(cell.width() - 4.0);
+            painter.layout_job(job)
+        });
     let detail = painter.layout_no_wrap(detail.into(), FontId::proportional(13.5), SOFT_INK);
     let with_detail = title.size().x + 10.0 + detail.size().x;
     let fits = with_detail + 24.0 < cell.width();
@@ -135,9 +145,14 @@ pub fn column_label(
 
 /// Paints a `title` over its `summary`, at the top of `room` or `centred` in its height.
 pub fn row_label(painter: &Painter, room: Rect, title: &str, summary: &str, centred: bool) {
-    let title = painter.layout(title.into(), FontId::proportional(21.0), INK, room.width());
-    let summary =
-        painter.layout(summary.into(), FontId::proportional(14.0), SOFT_INK, room.width());
+    // The title is set smaller until its longest word fits, and the summary with it.
+    let width =
+        |word: &str| painter.layout_no_wrap(word.into(), FontId::proportional(21.0), INK).size().x;
+    let longest = title.split(' ').map(width).fold(1.0, f32::max);
+    let size = (21.0 * (room.width() - 4.0) / longest).floor().clamp(13.0, 21.0);
+    let title = painter.layout(title.into(), FontId::proportional(size), INK, room.width());
+    let font = FontId::proportional(if room.width() < 130.0 { 12.0 } else { 14.0 });
+    let summary = painter.layout(summary.into(), font, SOFT_INK, room.width());
     let with_summary = title.size().y + 4.0 + summary.size().y;
     let fits = with_summary <= room.height();
     let height = if fits { with_summary } else { title.size().y };

@@ -9,10 +9,9 @@ use crate::scene::{Compare, Presentation, limits};
 /// The room for labels, in points.
 const MARGIN: f32 = 12.0;
 const GAP: f32 = 6.0;
-const ROW_LABEL: f32 = 176.0;
 const TITLE: f32 = 56.0;
 const COLUMN_LABEL: f32 = 32.0;
-const CAPTION: f32 = 56.0;
+pub(super) const CAPTION: f32 = 56.0;
 
 /// A grid of equal cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +26,8 @@ pub struct Layout {
     pub origin: UVec2,
     /// How the set-ups are presented.
     pub presentation: Presentation,
+    /// The room beside the rows for their titles, in points.
+    pub row_label: f32,
     /// Whether one title stands above all the rows, instead of one beside each.
     pub one_title: bool,
     /// Whether each row has its own headings, instead of sharing the first one's.
@@ -34,6 +35,9 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The room for the rows' titles, unless the picture is narrow.
+    pub const ROW_LABEL: f32 = 176.0;
+
     /// The layout of `arrangement`, with cells of its own size.
     pub fn new(arrangement: &Arrangement, scale: f32) -> Self {
         let Arrangement { rows, presentation } = arrangement;
@@ -49,6 +53,7 @@ impl Layout {
             scale,
             origin: UVec2::ZERO,
             presentation: *presentation,
+            row_label: Self::ROW_LABEL,
             one_title: rows.iter().all(|row| row.title == rows[0].title),
             headings_on_each_row: (0..rows.len()).any(|row| !headings(row).eq(headings(0))),
         }
@@ -56,7 +61,8 @@ impl Layout {
 
     /// The same grid, as large as fits an area and centred in it. Cells are at least square, so
     /// that a mesh that fits their height fits their width.
-    pub fn fitted(self, corner: UVec2, area: UVec2) -> Self {
+    pub fn fitted(mut self, corner: UVec2, area: UVec2) -> Self {
+        self.row_label = (0.25 * area.x as f32 / self.scale).clamp(0.0, Self::ROW_LABEL).round();
         let room = self.filled(corner, area).cell;
         let fitted = Self { cell: room.min(uvec2(room.y * 7 / 4, room.x)), ..self };
         Self { origin: corner + area.saturating_sub(fitted.size()) / 2, ..fitted }
@@ -95,7 +101,7 @@ impl Layout {
 
     /// The top left of the cell at this column and row.
     pub fn corner(&self, place: UVec2) -> UVec2 {
-        let (left, above) = if self.one_title { (0.0, TITLE) } else { (ROW_LABEL, 0.0) };
+        let (left, above) = if self.one_title { (0.0, TITLE) } else { (self.row_label, 0.0) };
         let labels = self.pixels(MARGIN + left, MARGIN + above + COLUMN_LABEL);
         let between_rows = if self.headings_on_each_row { GAP + COLUMN_LABEL } else { GAP };
         self.origin + labels + place * (self.cell + self.pixels(GAP, between_rows))
@@ -118,7 +124,7 @@ impl Layout {
             egui::Rect::from_x_y_ranges(first.left()..=last.right(), top..=top + TITLE)
         } else {
             egui::Rect::from_x_y_ranges(
-                first.left() - ROW_LABEL + 6.0..=first.left() - MARGIN,
+                first.left() - self.row_label + 6.0..=first.left() - MARGIN,
                 first.y_range(),
             )
         }

@@ -48,6 +48,7 @@ impl Pass {
         target: &Arc<Target>,
         setup: &Setup,
     ) -> Result<Self> {
+        let setup = &assets.content.fitted(setup)?;
         let Setup { world, settings } = setup;
         let devices = [assets.geometry.indices.device(), target.color.device()];
         let one_device = devices.iter().all(|device| Arc::ptr_eq(device, pipelines.device()));
@@ -80,6 +81,7 @@ impl Pass {
     /// directions and colours. What is already recorded keeps the old values.
     pub fn update_uniforms(&mut self, setup: &Setup) -> Result<()> {
         let Resources { target, assets, layout, .. } = &*self.resources;
+        let setup = &assets.content.fitted(setup)?;
         let size = target.desc.size.as_dvec2();
         let view = View::new(setup, assets.content.radius, size.x / size.y);
         let new_set = || {

@@ -30,7 +30,8 @@ impl View {
     /// The view of a mesh of this `radius`, on a target whose width over height is `aspect`.
     pub fn new(Setup { world, settings }: &Setup, radius: f64, aspect: f64) -> Self {
         let world_from_model = world.world_from_model();
-        let clip_from_world = world.camera.clip_from_world(aspect, radius * world.radius());
+        let camera = world.explicit_camera();
+        let clip_from_world = camera.clip_from_world(aspect, radius * world.radius());
         // The front layer has the nearest 1/N of the depth range.
         let unsqueeze = DMat4::from_scale(DVec3::new(1.0, 1.0, settings.layers.into()));
         // Shaders normalize the result, so the size is ours to keep within `f32`'s range.
@@ -42,7 +43,7 @@ impl View {
             world_from_model: world_from_model.as_mat4(),
             world_from_clip: (clip_from_world.inverse() * unsqueeze).as_mat4(),
             normal_matrix: [normals.x_axis, normals.y_axis, normals.z_axis],
-            eye: world.camera.eye.extend(0.0),
+            eye: camera.eye.as_vec3().extend(0.0),
             ambient: world.ambient.in_space(settings.color_space).extend(0.0),
         }
     }

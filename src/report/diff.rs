@@ -89,6 +89,7 @@ pub fn layout_of(experiment: &Experiment) -> Layout {
         scale: 1.0,
         origin: UVec2::ZERO,
         presentation: Presentation { compare: Compare::Difference, ..Default::default() },
+        row_label: Layout::ROW_LABEL,
         one_title: true,
         headings_on_each_row: true,
     }

@@ -86,13 +86,14 @@ impl Report {
             "back faces culled"
         };
         let (triangles, vertices) = (count(scene.triangles), count(scene.vertices));
-        let context = vec![
+        let mut context = vec![
             format!("Device: {}, {} ({})", device.name, device.driver, device.kind),
             format!(
                 "Scene:  {asset}, {triangles} triangles, {vertices} vertices, {}x{}, {faces}",
                 scene.width, scene.height
             ),
         ];
+        context.extend(scene.file_lights_factor.map(|it| format!("Lights: the file's, ×{it}")));
         Self {
             title: format!("{asset}: {title}"),
             context,

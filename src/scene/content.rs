@@ -8,8 +8,9 @@ use glam::{Vec2, Vec3};
 
 use super::color::encode_srgb;
 use super::material::ResolvedMaterial;
-use super::mesh::{Mesh, Part, Placement};
+use super::mesh::{Mesh, Part};
 use super::model::Defaults;
+use super::rig::Rig;
 use super::subdivide::subdivide;
 use super::texture::Texture;
 use super::{Color, ColorSpace, MeshChoice, Setup, Shape, limits, order};
@@ -22,8 +23,10 @@ pub const DEFAULT_ALBEDO: Color = Color::Srgb([0xd8, 0x62, 0x3c]);
 pub struct Original {
     /// The mesh, in cache order.
     pub mesh: Arc<Mesh>,
-    /// The centre and size that it has in its file.
-    pub placement: Option<Placement>,
+    /// Its file's units, cameras and lights.
+    pub rig: Rig,
+    /// The names of its file's nodes, drawn or not.
+    pub nodes: Vec<String>,
     /// Whether the reader decoded its vertex colours from sRGB.
     pub decoded_colors: bool,
     /// What was left out or guessed on loading, a line each.

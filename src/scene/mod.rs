@@ -7,6 +7,7 @@ mod camera;
 pub mod color;
 pub mod content;
 pub mod experiment;
+mod exposure;
 pub mod file;
 #[cfg(feature = "lab")]
 pub mod glsl;
@@ -18,7 +19,9 @@ mod mistake;
 pub mod model;
 pub mod order;
 pub mod parse;
+mod placement;
 mod presentation;
+mod ray;
 pub mod rig;
 mod settings;
 mod setup;
@@ -29,7 +32,7 @@ pub mod texture;
 mod world;
 
 pub use self::{
-    camera::Camera,
+    camera::{Camera, CameraChoice},
     color::{Color, ColorSpace},
     content::Content,
     experiment::Experiment,

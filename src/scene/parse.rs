@@ -4,8 +4,12 @@ use anyhow::{Context, Result, anyhow};
 
 /// Finite numbers with commas between them, and perhaps brackets around them.
 pub fn list(text: &str) -> Result<Vec<f32>> {
+    list_of(text)
+}
+
+fn list_of<T: std::str::FromStr + Copy + Into<f64>>(text: &str) -> Result<Vec<T>> {
     let number = |text: &str| {
-        let number = text.trim().parse::<f32>().ok().filter(|number| number.is_finite());
+        let number = text.trim().parse::<T>().ok().filter(|&number| number.into().is_finite());
         number.with_context(|| format!("`{text}` is not a finite number"))
     };
     text.trim()
@@ -22,6 +26,12 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N]> {
         1 => anyhow!("give one number, with a point for decimals"),
         _ => anyhow!("give {N} numbers with commas between them"),
     })
+}
+
+/// Three finite numbers, in double precision.
+pub fn point(text: &str) -> Result<glam::DVec3> {
+    numbers::<3>(text)?;
+    list_of(text).map(|list| glam::DVec3::from_slice(&list))
 }
 
 /// `N` factors, or one that stands for them all.

@@ -76,13 +76,13 @@ impl Term {
         let model = &mut settings.model;
         match self {
             Self::All => {}
-            Self::Ambient => world.lights.clear(),
+            Self::Ambient => world.set_lights(Vec::new()),
             Self::Diffuse => model
                 .patches
                 .push(Patch { find: "sum.specular += color * reflection.specular;", replace: "" }),
             Self::Specular => world.material.albedo = Some(Color::BLACK),
             Self::Normals => {
-                world.lights = vec![Light::toward(Vec3::Z, Color::WHITE)];
+                world.set_lights(vec![Light::toward(Vec3::Z, Color::WHITE)]);
                 world.material.albedo = Some(Color::BLACK);
                 let source = include_str!("../../shaders/lab/normals.glsl");
                 // An edit to the old model's own text has nothing left to change.

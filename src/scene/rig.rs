@@ -1,8 +1,73 @@
 //! The cameras and lights that a mesh file brings along, in the same space as its mesh.
 
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 
-use super::LightKind;
+use super::mesh::{Mesh, Placement};
+use super::{Color, Light, LightKind, MAX_LIGHTS, exposure};
+
+/// What a set-up can take from a mesh file besides its triangles. A mesh that is fitted to another
+/// has the other's, so that the two are seen and lit alike.
+#[derive(Clone, Debug)]
+pub struct Rig {
+    /// The sphere in the file's units that became the unit sphere.
+    pub placement: Placement,
+    /// The cameras, in the file's order.
+    pub cameras: Vec<FileCamera>,
+    /// How far each looks before it meets the mesh, found on first use.
+    pub(super) target_distances: Vec<OnceLock<f64>>,
+    /// The lights that are on, with those that give the mesh the most first.
+    pub lights: Vec<FileLight>,
+    /// What the lights are multiplied by.
+    pub exposure: f32,
+}
+
+impl Default for Rig {
+    fn default() -> Self {
+        Self::new(Placement::UNIT, Vec::new(), Vec::new(), &Mesh::default())
+    }
+}
+
+impl Rig {
+    /// Ranks and exposes the `lights` for `mesh`.
+    pub fn new(
+        placement: Placement,
+        cameras: Vec<FileCamera>,
+        mut lights: Vec<FileLight>,
+        mesh: &Mesh,
+    ) -> Self {
+        lights.retain(|light| light.color != Vec3::ZERO);
+        let exposure = exposure::rank_and_expose(&mut lights, MAX_LIGHTS, mesh);
+        let target_distances = vec![OnceLock::new(); cameras.len()];
+        Self { placement, cameras, target_distances, lights, exposure }
+    }
+
+    /// This rig, with the cameras or the lights of `other` where it has none.
+    pub fn completed_by(mut self, other: Self) -> Self {
+        if self.cameras.is_empty() {
+            (self.cameras, self.target_distances) = (other.cameras, other.target_distances);
+        }
+        if self.lights.is_empty() {
+            (self.lights, self.exposure) = (other.lights, other.exposure);
+        }
+        self
+    }
+
+    /// The camera that has this name, or else this index.
+    pub fn camera_index(&self, name: &str) -> Result<usize> {
+        ensure!(!self.cameras.is_empty(), "the mesh file has no cameras");
+        let by_name = self.cameras.iter().position(|camera| camera.name == name);
+        let by_index = name.parse().ok().filter(|&index| index < self.cameras.len());
+        by_name.or(by_index).with_context(|| {
+            let listed = |(index, camera): (usize, &FileCamera)| format!("{index} {}", camera.name);
+            let list: Vec<_> = self.cameras.iter().enumerate().map(listed).collect();
+            let list: Vec<_> = list.iter().map(|line| line.trim_end()).collect();
+            format!("the mesh file has no such camera. Its cameras are: {}", list.join(", "))
+        })
+    }
+}
 
 /// A camera from a mesh file.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,4 +111,11 @@ pub struct FileCone {
     pub inner: f32,
     /// The angle at which it has faded out.
     pub outer: f32,
+}
+
+impl FileLight {
+    /// The light that is drawn for it.
+    pub fn exposed(&self, exposure: f32) -> Light {
+        Light { kind: self.kind, vector: self.vector, color: Color::Linear(self.color * exposure) }
+    }
 }

@@ -1,9 +1,10 @@
 //! A set-up is all that decides one picture.
 
 use anyhow::{Result, ensure};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use super::{LightKind, LightingStage, MAX_LIGHTS, Settings, World, limits};
+use super::mesh::Units;
+use super::{Camera, LightKind, LightingStage, MAX_LIGHTS, Settings, World, limits};
 
 /// A world, and how it is drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,11 +47,25 @@ fn check_world(world: &World) -> Result<()> {
         world.scale.to_array().into_iter().all(moderate),
         "--scale cannot be zero: each factor's size is from 0.000001 to 1000000"
     );
+    if world.units == Units::Fit && camera.from_file.is_none() {
+        check_camera(&world.explicit_camera())?;
+    }
     ensure!(
-        moderate(camera.eye.length()),
-        "--camera looks at the origin, so its distance cannot be zero: it is from 0.000001 to 1000000"
+        camera.fov.is_none_or(|fov| (0.001..180.0).contains(&fov)),
+        "--fov is at least 0.001 and below 180 degrees"
     );
-    ensure!((0.001..180.0).contains(&camera.fov), "--fov is at least 0.001 and below 180 degrees");
+    ensure!(camera.up != Some(DVec3::ZERO), "--up cannot be zero: give a direction, such as 0,0,1");
+    for (flag, is_given) in [
+        ("--file-camera", camera.from_file.is_some()),
+        ("--file-lights", world.file_lights),
+        ("--node", !mesh.nodes.is_empty()),
+        ("--without-node", !mesh.without_nodes.is_empty()),
+    ] {
+        ensure!(
+            !is_given || mesh.file().is_some(),
+            "{flag} is for mesh files: name one with --mesh"
+        );
+    }
     ensure!(material.shininess.is_none_or(|value| value >= 0.0), "--shininess cannot be negative");
     ensure!(
         material.roughness.is_none_or(|value| (0.0..=1.0).contains(&value)),
@@ -66,6 +81,19 @@ fn check_world(world: &World) -> Result<()> {
         "--fit-to is for mesh files: a built-in mesh has no units of its own"
     );
     limits::check_subdivided(mesh.known_triangles().unwrap_or(1).into(), mesh.subdivide)
+}
+
+/// Refuses a `camera`, in the units of the fitted mesh, that `f32` cannot draw from.
+pub(super) fn check_camera(camera: &Camera) -> Result<()> {
+    ensure!(
+        camera.distance() >= 0.999e-6,
+        "--camera cannot stand on its --target, which is the origin by default: keep them at least 0.000001 of the mesh's radius apart"
+    );
+    ensure!(
+        camera.eye.length() <= 1e6 && camera.distance().is_finite(),
+        "--camera is too far away: keep it within 1000000 times the mesh's radius"
+    );
+    Ok(())
 }
 
 fn check_settings(settings: &Settings) -> Result<()> {

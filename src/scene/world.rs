@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use glam::{DMat4, EulerRot, Quat, Vec2, Vec3, Vec4};
 
-use super::mesh::{Faces, Part};
-use super::{Camera, Color, Light, LightKind, Shape};
+use super::mesh::{Faces, Part, Units};
+use super::{Camera, CameraChoice, Color, Light, LightKind, Shape};
 
 /// Where a mesh comes from.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,14 +29,30 @@ pub struct MeshChoice {
     pub subdivide: u32,
     /// Further folders that a file's materials and textures may be read from.
     pub assets: Vec<PathBuf>,
-    /// The file whose centre and size place this one, in place of its own.
+    /// The file whose centre and size, with all its nodes, place this one in place of its own.
     pub fit_to: Option<PathBuf>,
+    /// The nodes to draw, or none for all.
+    pub nodes: Vec<String>,
+    /// The nodes to leave out.
+    pub without_nodes: Vec<String>,
 }
 
 impl MeshChoice {
     /// Changes to another mesh, and forgets what was chosen for the old one alone.
     pub fn set_source(&mut self, source: MeshSource) {
         (self.source, self.triangles, self.fit_to) = (source, None, None);
+        (self.nodes, self.without_nodes) = (Vec::new(), Vec::new());
+    }
+
+    /// Whether only some of the file's nodes are drawn.
+    pub fn chooses_nodes(&self) -> bool {
+        !self.nodes.is_empty() || !self.without_nodes.is_empty()
+    }
+
+    /// Whether `other` has the same nodes of the same file.
+    pub fn has_nodes_of(&self, other: &Self) -> bool {
+        (&self.source, &self.nodes, &self.without_nodes)
+            == (&other.source, &other.nodes, &other.without_nodes)
     }
 
     /// The file, unless the mesh is built in.
@@ -103,10 +119,14 @@ pub struct World {
     pub rotate: Vec3,
     /// Its material.
     pub material: MaterialOverrides,
-    /// The camera.
-    pub camera: Camera,
-    /// The lights.
+    /// What the camera and the lights are measured in.
+    pub units: Units,
+    /// The camera. [`super::Content::camera`] fills in what was not chosen.
+    pub camera: CameraChoice,
+    /// The lights. [`super::Content::lights`] adds the file's.
     pub lights: Vec<Light>,
+    /// Whether the mesh file's lights take the place of the default one.
+    pub file_lights: bool,
     /// Light from everywhere.
     pub ambient: Color,
     /// What is behind the mesh.
@@ -122,6 +142,8 @@ impl Default for World {
                 subdivide: 0,
                 assets: Vec::new(),
                 fit_to: None,
+                nodes: Vec::new(),
+                without_nodes: Vec::new(),
             },
             faces: None,
             scale: Vec3::ONE,
@@ -138,8 +160,10 @@ impl Default for World {
                 offset: Vec2::ZERO,
                 ramp: None,
             },
-            camera: Camera { eye: Vec3::new(0.0, 0.0, 3.0), fov: 45.0 },
+            units: Units::Fit,
+            camera: CameraChoice::default(),
             lights: vec![Light::RIG[0]],
+            file_lights: false,
             ambient: Color::Srgb([0x30, 0x3a, 0x58]),
             background: Color::Srgb([0x1b, 0x1f, 0x29]),
         }
@@ -147,6 +171,21 @@ impl Default for World {
 }
 
 impl World {
+    /// The camera, in a world that is [explicit](super::Content::explicit) or takes nothing from a file.
+    pub fn explicit_camera(&self) -> Camera {
+        self.camera.over(Camera::default())
+    }
+
+    /// The lights that are drawn besides any of the file's.
+    pub fn given_lights(&self) -> &[Light] {
+        if self.file_lights && self.lights == Light::RIG[..1] { &[] } else { &self.lights }
+    }
+
+    /// Draws these `lights` and no others.
+    pub fn set_lights(&mut self, lights: Vec<Light>) {
+        (self.lights, self.file_lights) = (lights, false);
+    }
+
     /// The lights of one kind.
     pub fn lights_of(&self, kind: LightKind) -> impl Iterator<Item = &Light> {
         self.lights.iter().filter(move |light| light.kind == kind)
@@ -171,8 +210,18 @@ impl World {
     /// Takes from `other` what a pass can change in every frame: the camera, the transform, and
     /// the lights' places and colours.
     pub fn move_as(&mut self, other: &Self) {
-        (self.camera, self.rotate, self.scale) = (other.camera, other.rotate, other.scale);
-        self.ambient = other.ambient;
+        (self.rotate, self.scale, self.ambient) = (other.rotate, other.scale, other.ambient);
+        // Another mesh's camera and lights may mean nothing here.
+        let frame = |it: &Self| (it.mesh.source.clone(), it.mesh.fit_to.clone(), it.units);
+        if frame(self) != frame(other) {
+            return;
+        }
+        self.camera = other.camera.clone();
+        // Moving the default light would add it to the file's.
+        let counts = |it: &Self| (it.file_lights, it.given_lights().len());
+        if counts(self) != counts(other) {
+            return;
+        }
         for (light, other) in self.lights.iter_mut().zip(&other.lights) {
             (light.vector, light.color) = (other.vector, other.color);
         }

@@ -45,6 +45,8 @@ pub struct App {
     /// When to draw next, if nothing happens before.
     pub next_frame: Option<Instant>,
     hidden: bool,
+    /// How much the interface is enlarged for the window's size.
+    zoom: f32,
     opened: Instant,
     first_frame: Option<Instant>,
     frames: u64,
@@ -84,6 +86,7 @@ impl App {
             window,
             next_frame: Some(opened),
             hidden: false,
+            zoom: 1.0,
             opened,
             first_frame: None,
             frames: 0,
@@ -131,6 +134,11 @@ impl App {
         }
         // 2. Bring the picture up to what the user asked for in the last frame.
         let context = egui.egui_ctx().clone();
+        let zoom = interface::zoom_for(size.as_vec2() / window.scale_factor() as f32);
+        // Only on a change, so that the user's own Ctrl + and Ctrl - stay in force.
+        if std::mem::replace(&mut self.zoom, zoom) != zoom {
+            context.options_mut(|options| options.zoom_factor = zoom);
+        }
         let wait = editor.update(size, egui_winit::pixels_per_point(&context, window))?;
 
         // 3. Lay out the interface, which takes in the user's latest input.
@@ -180,11 +188,13 @@ impl App {
 
 /// The window's first size in points: one that fits the cells, if the plan gives them a size.
 fn window_size(Options { plan, lesson, .. }: &Options) -> UVec2 {
-    let side = interface::side_width(lesson.is_some(), f32::INFINITY) as u32;
-    let fitted = plan
-        .first
-        .settings
-        .size
-        .map(|_| Layout::new(&arrangement_of(plan), 1.0).size() + uvec2(side, 0));
-    fitted.unwrap_or(uvec2(1280, 720))
+    if plan.first.settings.size.is_none() {
+        return uvec2(1280, 720);
+    }
+    let side = interface::side_width(lesson.is_some(), f32::INFINITY);
+    let at_zoom = |zoom: f32| {
+        Layout::new(&arrangement_of(plan), zoom).size() + uvec2((side * zoom).round() as u32, 0)
+    };
+    // The labels grow with the window, and the window with its labels. That soon settles.
+    (0..4).fold(at_zoom(1.0), |size, _| at_zoom(interface::zoom_for(size.as_vec2())))
 }

@@ -5,6 +5,22 @@ use super::lobes::Lobes;
 use super::viewer::Shown;
 use crate::picture::Layout;
 use crate::report;
+use crate::scene::{Camera, Content, Light, Setup, World};
+
+/// The camera and the lights of a set-up, with all that its mesh decides filled in.
+pub struct Viewpoint<'a> {
+    pub content: &'a Content,
+    pub world: World,
+    pub camera: Camera,
+    pub lights: Vec<Light>,
+}
+
+impl Viewpoint<'_> {
+    /// The mesh's radius, in the camera's units.
+    pub fn radius(&self) -> f64 {
+        self.content.placement(&self.world).radius * self.content.radius * self.world.radius()
+    }
+}
 
 pub struct Displayed<'a> {
     pub shown: &'a Shown,
@@ -16,7 +32,21 @@ pub struct Displayed<'a> {
     pub is_loading: bool,
 }
 
-impl Displayed<'_> {
+impl<'a> Displayed<'a> {
+    /// The mesh of `setup`, or the same one as it was before a change that is still loading.
+    pub fn content(&self, setup: &Setup) -> Option<&'a Content> {
+        let lab = &self.shown.lab;
+        let same_mesh = |shown: &&Setup| shown.world.mesh.source == setup.world.mesh.source;
+        lab.content(setup).or_else(|| lab.content(lab.experiment.setups().find(same_mesh)?))
+    }
+
+    /// The camera and the lights of `setup`, once its mesh has loaded.
+    pub fn viewpoint(&self, setup: &Setup) -> Option<Viewpoint<'a>> {
+        let content = self.content(setup)?;
+        let (camera, lights) = (content.camera(&setup.world).ok()?, content.lights(setup));
+        Some(Viewpoint { content, world: setup.world.clone(), camera, lights })
+    }
+
     /// The last comparison of the paired run, in words.
     pub fn cost_sentence(&self) -> String {
         match &self.cost.bench {

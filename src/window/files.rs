@@ -6,11 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::state::EditorState;
-use crate::import;
+use crate::import::{self, IMAGE_EXTENSIONS};
 use crate::options::{Plan, scene_file};
 use crate::scene::{LightingModel, MeshSource, TextureSource};
-
-const IMAGE_EXTENSIONS: [&str; 3] = ["png", "jpg", "jpeg"];
 
 /// Opens files into an [`EditorState`], and knows which ones to watch.
 #[derive(Default)]

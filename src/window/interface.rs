@@ -7,7 +7,7 @@ use super::displayed::Displayed;
 use super::state::{Action, EditorState};
 use super::{keys, panel, tour, viewport};
 use crate::picture::labels;
-use crate::picture::theme::{ALARM, INK, SOFT_INK};
+use crate::picture::theme::{ACCENT, ALARM, INK, SOFT_INK};
 use crate::scene::text::printable_lines;
 
 const PANEL_WIDTH: f32 = 304.0;
@@ -15,11 +15,21 @@ const TOUR_WIDTH: f32 = 500.0;
 /// How fast the lights circle, in radians a second.
 const LIGHT_SPEED: f32 = 0.6;
 
+/// How much to enlarge the interface in a window of this `size` in the desktop's points. Many
+/// desktops leave a 4K screen unscaled, where our text would be too small to read.
+pub fn zoom_for(size: glam::Vec2) -> f32 {
+    let (larger, smaller) = (size / glam::vec2(1500.0, 840.0), size / glam::vec2(800.0, 500.0));
+    match smaller.min_element() < 1.0 {
+        true => 0.8,
+        false => ((4.0 * larger.min_element()).floor() / 4.0).max(1.0),
+    }
+}
+
 /// The width of the tour or the panel, in a window that is `room` points wide.
 pub fn side_width(in_tour: bool, room: f32) -> f32 {
     match in_tour {
         _ if room < PANEL_WIDTH + 100.0 => 0.0,
-        true => TOUR_WIDTH.min(0.6 * room).round(),
+        true => (0.42 * room).clamp(PANEL_WIDTH, TOUR_WIDTH).round(),
         false => PANEL_WIDTH,
     }
 }
@@ -41,8 +51,12 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
         .extend(dropped.iter().map(|file| Action::Open { path: file.path().into(), as_ramp }));
     let (lesson, hide_panel) = (state.lesson, state.hide_panel);
     keys::handle(ui.ctx(), state);
-    if !state.paused {
-        state.circle_lights(-LIGHT_SPEED * ui.input(|input| input.unstable_dt).min(0.1));
+    let seconds = ui.input(|input| input.unstable_dt).min(0.1);
+    if let Some(view) = displayed.viewpoint(state.edited_mut()) {
+        keys::fly(ui.ctx(), &view, seconds, state);
+        if !state.paused {
+            state.circle_lights(&view.camera, -LIGHT_SPEED * seconds);
+        }
     }
     if !state.paused || (lesson, hide_panel) != (state.lesson, state.hide_panel) {
         ui.ctx().request_repaint();
@@ -66,21 +80,34 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
         }
     }
     CentralPanel::no_frame().show(ui, |ui| {
-        let pointed = viewport::handle(ui, &displayed.layout, state);
+        let view = displayed.viewpoint(state.edited_mut());
+        let pointed =
+            view.as_ref().and_then(|view| viewport::handle(ui, &displayed.layout, view, state));
         let arrangement = displayed.shown.picture.arrangement();
         labels::paint(ui.painter(), arrangement, &displayed.layout, &displayed.cost.times());
-        viewport::paint(ui.painter(), displayed, &state.edited_mut().world, pointed);
-        cpu_caution(ui, displayed);
+        viewport::paint(ui.painter(), displayed, view.as_ref(), pointed);
+        status_line(ui, state, displayed);
         notice(ui, state, displayed.is_loading);
     });
     keys::show_list(ui.ctx(), &mut state.show_keys);
 }
 
-fn cpu_caution(ui: &Ui, displayed: &Displayed) {
-    if displayed.shown.lab.device().adapter.is_cpu() {
-        let text = "This device is a CPU, not a GPU. Times and ratios are for all its cores.";
-        let corner = ui.max_rect().right_top() + egui::vec2(-12.0, 2.0);
-        ui.painter().text(corner, Align2::RIGHT_TOP, text, FontId::proportional(12.0), SOFT_INK);
+/// A line above the picture, in the longest wording that fits.
+fn status_line(ui: &Ui, state: &EditorState, displayed: &Displayed) {
+    let (color, wordings) = if state.flying {
+        let long = "Flying: W A S D move, Q and E sink and rise, Shift hurries, a drag looks round. F lands.";
+        (ACCENT, [long, "Flying: W A S D Q E. F lands."])
+    } else if displayed.shown.lab.device().adapter.is_cpu() {
+        let long = "This device is a CPU, not a GPU. Times and ratios are for all its cores.";
+        (SOFT_INK, [long, "This device is a CPU, not a GPU."])
+    } else {
+        return;
+    };
+    let lay_out =
+        |text: &str| ui.painter().layout_no_wrap(text.into(), FontId::proportional(12.0), color);
+    let room = ui.max_rect().shrink2(egui::vec2(12.0, 2.0));
+    if let Some(line) = wordings.map(lay_out).into_iter().find(|it| it.size().x <= room.width()) {
+        ui.painter().galley(room.right_top() - egui::vec2(line.size().x, 0.0), line, color);
     }
 }
 
@@ -99,7 +126,10 @@ fn notice(ui: &Ui, state: &mut EditorState, is_loading: bool) {
     let text =
         ui.painter().layout(text, FontId::monospace(14.0), color, (room.width() - 80.0).max(1.0));
     let contents = |ui: &mut Ui| {
-        ui.label(text);
+        // A compiler's errors, or a level's nodes, may be more than a window holds.
+        let height = (room.height() - 100.0).max(20.0);
+        let area = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        area.show(ui, |ui| ui.label(text));
         if state.notice.is_some() {
             ui.label(RichText::new("Click or press Esc to dismiss").small());
         }

@@ -2,11 +2,15 @@
 
 use std::path::PathBuf;
 
-use glam::Quat;
+use glam::DQuat;
 
 use super::lessons;
 use crate::options::Plan;
-use crate::scene::{Compare, LightingModel, LightingStage, MeshSource, Mistake, Setup, World};
+use crate::scene::mesh::Units;
+use crate::scene::{
+    Camera, CameraChoice, Compare, Light, LightKind, LightingModel, LightingStage, MeshSource,
+    Mistake, Setup, World,
+};
 
 /// What the interface asks for that is more than a change to the state.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,12 +45,18 @@ pub struct EditorState {
     pub hide_panel: bool,
     pub show_keys: bool,
     pub show_lobes: bool,
+    /// Whether W, A, S, D, Q and E move the camera, and a drag turns it where it stands.
+    pub flying: bool,
     pub lesson: Option<usize>,
     /// The path being typed.
     pub path: String,
+    /// The text that the listed nodes' names must contain.
+    pub node_filter: String,
     pub notice: Option<Notice>,
     /// What is still to be done for this frame.
     pub actions: Vec<Action>,
+    /// The camera as it was before the user moved it.
+    before_moving: Option<CameraChoice>,
     /// The user's own plan, while the tour shows others.
     before_tour: Option<Plan>,
     /// The same, while a mistake is shown.
@@ -62,6 +72,7 @@ impl EditorState {
     pub fn open_plan(&mut self, plan: Plan) {
         (self.editing, self.plan, self.lesson) = (plan.versus.len(), plan, None);
         (self.before_tour, self.before_mistake, self.before_pin) = (None, None, None);
+        self.before_moving = None;
         self.shelved_models.clear();
     }
 
@@ -107,7 +118,7 @@ impl EditorState {
         }
     }
 
-    /// Changes the edited set-up's mesh.
+    /// Changes the edited set-up's mesh. Unless it is to line up with another, it is framed afresh.
     pub fn set_mesh(&mut self, source: MeshSource) {
         let mut setup = self.edited_mut().clone();
         setup.world.mesh.set_source(source);
@@ -115,7 +126,20 @@ impl EditorState {
         if self.is_pinned() && self.editing > 0 {
             self.plan.line_up(&mut setup);
         }
+        let world = &mut setup.world;
+        let is_same = world.mesh.source == self.edited_mut().world.mesh.source;
+        let both_built_in =
+            world.mesh.file().is_none() && self.edited_mut().world.mesh.file().is_none();
+        // A pinned pair of built-in meshes keeps its common view, as a mesh that is read again does.
+        if !(is_same || world.mesh.fit_to.is_some() || both_built_in && self.is_pinned()) {
+            if world.units == Units::File || world.file_lights {
+                world.set_lights(World::default().lights);
+            }
+            (world.camera, world.units) = Default::default();
+            (self.before_moving, self.node_filter) = Default::default();
+        }
         *self.edited_mut() = setup;
+        self.plan.fit_first_as_the_others();
     }
 
     /// Puts `model` wherever one of its name is. Returns whether there was one.
@@ -134,34 +158,72 @@ impl EditorState {
         }
     }
 
-    /// Lets `change` move the edited set-up's camera and lights. Every set-up that had them in the
-    /// same places follows, so that a pair stays comparable.
-    pub fn move_view(&mut self, change: impl FnOnce(&mut World)) {
+    /// Gives the edited set-up this `camera`. Every set-up that had the same one follows, so that a
+    /// pair stays comparable.
+    pub fn choose_camera(&mut self, camera: CameraChoice) {
         let before = self.edited_mut().world.clone();
-        let mut after = before.clone();
-        change(&mut after);
         for Setup { world, .. } in self.plan.setups_mut() {
-            if world.camera.eye == before.camera.eye {
-                world.camera.eye = after.camera.eye;
+            // One that differs only in its field of view keeps that.
+            let fov =
+                if world.camera.fov == before.camera.fov { camera.fov } else { world.camera.fov };
+            let is_alike =
+                CameraChoice { fov: before.camera.fov, ..world.camera.clone() } == before.camera;
+            let has_file = world.mesh.file().is_some() || camera.from_file.is_none();
+            if is_alike && has_file && world.units == before.units {
+                world.camera = CameraChoice { fov, ..camera.clone() };
             }
-            for ((light, before), after) in
-                world.lights.iter_mut().zip(&before.lights).zip(&after.lights)
-            {
-                if light.vector == before.vector {
-                    light.vector = after.vector;
+        }
+        self.before_moving = None;
+    }
+
+    /// The same, in a way that [`Self::reset_camera`] undoes.
+    pub fn move_camera(&mut self, camera: CameraChoice) {
+        let start = self.before_moving.take().unwrap_or(self.edited_mut().world.camera.clone());
+        self.choose_camera(camera);
+        self.before_moving = Some(start);
+    }
+
+    /// Takes the camera back to where it started, or from there to where it frames the mesh.
+    pub fn reset_camera(&mut self) {
+        let start = self.before_moving.take().unwrap_or_default();
+        self.choose_camera(start);
+    }
+
+    /// Gives the edited set-up these `lights`: its own, moved. Those of the others that stood in the
+    /// same places follow.
+    pub fn move_lights(&mut self, lights: Vec<Light>) {
+        let before = self.edited_mut().world.clone();
+        for Setup { world, .. } in self.plan.setups_mut() {
+            if (world.file_lights, &world.lights) == (before.file_lights, &before.lights) {
+                world.set_lights(lights.clone());
+            } else if !world.file_lights && !before.file_lights {
+                for ((own, before), after) in
+                    world.lights.iter_mut().zip(&before.lights).zip(&lights)
+                {
+                    if own.vector == before.vector {
+                        own.vector = after.vector;
+                    }
                 }
             }
         }
     }
 
-    /// Turns all lights about the first camera's line of sight, so that the side we see stays lit.
-    pub fn circle_lights(&mut self, angle: f32) {
-        let turn = Quat::from_axis_angle(
-            self.plan.first.world.camera.eye.normalize_or(glam::Vec3::Z),
-            angle,
-        );
-        let lights = self.plan.setups_mut().flat_map(|setup| &mut setup.world.lights);
-        lights.for_each(|light| light.vector = turn * light.vector);
+    /// Turns the lights about the line of sight of `camera`, so that the side we see stays lit. A
+    /// file's lights belong to its mesh, and stay.
+    pub fn circle_lights(&mut self, camera: &Camera, angle: f32) {
+        let turn = DQuat::from_axis_angle(-camera.forward(), angle.into());
+        let units = self.edited_mut().world.units;
+        for Setup { world, .. } in self.plan.setups_mut().filter(|it| !it.world.file_lights) {
+            for light in &mut world.lights {
+                let vector = light.vector.as_dvec3();
+                light.vector = match light.kind {
+                    LightKind::Directional => turn * vector,
+                    _ if world.units == units => camera.target + turn * (vector - camera.target),
+                    _ => vector,
+                }
+                .as_vec3();
+            }
+        }
     }
 
     /// Opens a step of the tour, or leaves the tour.
@@ -176,6 +238,7 @@ impl EditorState {
             self.actions.push(Action::ReloadModels);
         }
         (self.lesson, self.hide_panel, self.notice) = (lesson, false, None);
+        self.before_moving = None;
     }
 
     /// Brings the plan that shows `mistake` best, or if it is shown, gives the user's own back.

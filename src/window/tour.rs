@@ -35,16 +35,21 @@ pub fn show(ui: &mut Ui, index: usize, state: &mut EditorState, displayed: &Disp
                 if chip(ui, false, "Leave the tour") {
                     state.go_to(None);
                 }
-                ui.label(format!("{} of {}  ·  Left and Right keys", index + 1, LESSONS.len()));
+                let hint =
+                    if ui.available_width() > 200.0 { "  ·  Left and Right keys" } else { "" };
+                ui.label(format!("{} of {}{hint}", index + 1, LESSONS.len()));
             });
         },
     );
     ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
     ScrollArea::vertical().id_salt(index).auto_shrink(false).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = 12.0;
-        ui.label(RichText::new(lesson.title).size(30.0).color(INK));
-        ui.label(RichText::new(lesson.text).size(20.0).color(INK));
-        ui.label(RichText::new(lesson.look_for).size(20.0).color(ACCENT));
+        // A narrow tour has smaller type, so that it shows as many words.
+        let scale = (ui.available_width() / 450.0).clamp(0.75, 1.0);
+        let text = |text: &str, size: f32| RichText::new(text).size((size * scale).round());
+        ui.spacing_mut().item_spacing.y = 12.0 * scale;
+        ui.label(text(lesson.title, 30.0).color(INK));
+        ui.label(text(lesson.text, 20.0).color(INK));
+        ui.label(text(lesson.look_for, 20.0).color(ACCENT));
         let Setup { world, settings } = state.edited_mut();
         match lesson.extra {
             Extra::Nothing => {}
@@ -70,7 +75,7 @@ pub fn show(ui: &mut Ui, index: usize, state: &mut EditorState, displayed: &Disp
             }
         }
         if matches!(lesson.extra, Extra::Triangles | Extra::Layers) {
-            ui.label(RichText::new(displayed.cost_sentence()).size(18.0).color(SERIES[0]));
+            ui.label(text(&displayed.cost_sentence(), 18.0).color(SERIES[0]));
         }
         for model in displayed.shown.plan.models() {
             Frame::NONE.fill(ui.visuals().extreme_bg_color).corner_radius(6).inner_margin(10).show(
@@ -79,8 +84,9 @@ pub fn show(ui: &mut Ui, index: usize, state: &mut EditorState, displayed: &Disp
                     ui.set_width(ui.available_width());
                     ui.spacing_mut().item_spacing.y = 4.0;
                     ui.label(format!("{}: shade(surface, to_light, to_eye)", model.title()));
-                    let columns = (ui.available_width() / (0.61 * CODE_SIZE)) as usize;
-                    ui.label(highlighted(&body_of_shade(&model.source, columns)));
+                    let size = (CODE_SIZE * scale).max(12.0);
+                    let columns = (ui.available_width() / (0.61 * size)) as usize;
+                    ui.label(highlighted(&body_of_shade(&model.source, columns), size));
                 },
             );
         }
@@ -105,7 +111,7 @@ fn body_of_shade(source: &str, columns: usize) -> String {
 }
 
 /// Code with its calls picked out.
-fn highlighted(code: &str) -> LayoutJob {
+fn highlighted(code: &str, size: f32) -> LayoutJob {
     let mut job = LayoutJob::default();
     for piece in code.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
         let color = match piece {
@@ -113,7 +119,7 @@ fn highlighted(code: &str) -> LayoutJob {
             _ if piece.ends_with('(') => SERIES[0],
             _ => INK,
         };
-        job.append(piece, 0.0, TextFormat::simple(FontId::monospace(CODE_SIZE), color));
+        job.append(piece, 0.0, TextFormat::simple(FontId::monospace(size), color));
     }
     job
 }

@@ -1,6 +1,7 @@
 //! The panel's small controls. Each changes its value only when the user does.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use egui::{DragValue, Slider, SliderClamping, Ui};
 use glam::Vec3;
@@ -73,14 +74,33 @@ pub fn slider<T: egui::emath::Numeric>(
 }
 
 /// A field for each number, to drag or to type in.
-pub fn numbers(ui: &mut Ui, values: &mut [f32], speed: f32) {
+pub fn numbers<T: egui::emath::Numeric>(ui: &mut Ui, values: &mut [T], speed: f64) {
+    // A level's long coordinates must not push the panel wider, so the fields share what is left.
+    let count = values.len() as f32;
+    let width = (ui.available_width() - 12.0) / count - ui.spacing().item_spacing.x + 2.0;
+    ui.spacing_mut().button_padding.x = 2.0;
     for value in values {
         let mut edited = *value;
-        if ui.add(DragValue::new(&mut edited).speed(speed).max_decimals(2)).changed()
-            && edited.is_finite()
-        {
+        let field = DragValue::new(&mut edited).speed(speed).custom_formatter(|it, _| short(it));
+        let field = ui.add_sized([width.min(60.0), 18.0], field.update_while_editing(false));
+        // Leaving a field takes in its text, which has fewer figures than the value.
+        let is_edited =
+            field.dragged() || edited.to_f64() != short(value.to_f64()).parse().unwrap_or(0.0);
+        if field.changed() && is_edited && edited.to_f64().is_finite() {
             *value = edited;
         }
+    }
+}
+
+/// A number in at most seven characters.
+fn short(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0.00".into(),
+        ..0.001 | 1e6.. => format!("{number:.1e}"),
+        ..0.1 => format!("{number:.4}"),
+        ..100.0 => format!("{number:.2}"),
+        ..1e4 => format!("{number:.1}"),
+        _ => format!("{number:.0}"),
     }
 }
 
@@ -97,9 +117,11 @@ pub fn color(ui: &mut Ui, color: Color, most: f32) -> Option<Color> {
         }
     };
     let picked = ui.color_edit_button_srgb(&mut bytes).changed();
+    let speed = 0.02 * strength;
     let field =
-        DragValue::new(&mut strength).speed(0.02).range(1.0..=most).clamp_existing_to_range(false);
-    let scaled = ui.add(field.max_decimals(1).prefix("×")).changed() && strength.is_finite();
+        DragValue::new(&mut strength).speed(speed).range(1.0..=most).clamp_existing_to_range(false);
+    let text = |it: f64, _| if it < 1e4 { format!("{it:.1}") } else { short(it) };
+    let scaled = ui.add(field.custom_formatter(text).prefix("×")).changed() && strength.is_finite();
     let brightened =
         Color::Linear(decode_srgb(Vec3::from(bytes.map(f32::from)) / 255.0) * strength.min(most));
     (picked || scaled).then_some(if strength == 1.0 { Color::Srgb(bytes) } else { brightened })
@@ -114,4 +136,9 @@ pub fn optional_color(ui: &mut Ui, label: &str, value: &mut Option<Color>, other
             *value = None;
         }
     });
+}
+
+/// The last part of a path, cut short if it does not fit.
+pub fn file_name(ui: &mut Ui, path: &Path) {
+    ui.add(egui::Label::new(path.file_name().unwrap_or_default().to_string_lossy()).truncate());
 }

@@ -10,6 +10,7 @@ mod devices;
 mod docs;
 mod examples;
 mod layout;
+mod levels;
 mod lighting;
 mod models;
 mod outputs;

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use glam::{UVec2, uvec2};
+use glam::{DVec3, UVec2, dvec3, uvec2};
 use image::{GenericImageView, RgbImage};
 use shadelab::picture::Layout;
 use shadelab::scene::Compare;
@@ -87,15 +87,8 @@ fn the_copied_command_and_the_saved_png_give_the_picture_on_screen() {
     drag(&desktop, 3, uvec2(200, 300), uvec2(300, 380));
     desktop.xdotool("mousemove 1399 899 sleep 1");
     let flags = copied(&desktop, "--camera");
-    let vector = |flag: &str| {
-        glam::Vec3::from(
-            shadelab::scene::parse::numbers(
-                flags.split(flag).nth(1).unwrap().split(' ').next().unwrap(),
-            )
-            .unwrap(),
-        )
-    };
-    assert!(vector("--camera ").length() > 3.05 && vector("--light ").y < 0.0, "{flags}");
+    let [eye, target, light] = ["--camera ", "--target ", "--light "].map(|it| vector(&flags, it));
+    assert!(eye.distance(target) > 3.05 && light.y < 0.0, "{flags}");
     shows(&desktop, &folder, &flags);
 
     folder.write("shadelab.png", "mine");
@@ -280,5 +273,47 @@ Reflection shade(Surface s, vec3 l, vec3 v) {
     let before = desktop.until("a frame", |_| true);
     desktop.xdotool("key question");
     desktop.until("the list of keys", |screen| differing(screen, &before, 20) > 10_000);
+    desktop.close();
+}
+
+/// The numbers after `flag`.
+fn vector(flags: &str, flag: &str) -> DVec3 {
+    let text = flags.split(flag).nth(1).and_then(|rest| rest.split_whitespace().next());
+    text.map_or(DVec3::ZERO, |text| shadelab::scene::parse::point(text).unwrap())
+}
+
+#[test]
+fn the_camera_focuses_pans_flies_and_is_reset_and_a_new_mesh_is_framed() {
+    let folder = Folder::new();
+    folder.write("stage.gltf", crate::levels::stage(1, 10.0));
+    let level = "--mesh stage.gltf --units file --file-camera Top --file-lights";
+    let desktop = open(&folder, &format!("{CELLS} {level} --paused"));
+    shows(&desktop, &folder, &format!("{CELLS} {level}"));
+
+    // The tile is 1 m to the right and 4.5 m below, which at 50° is 95 pixels.
+    let middle = layout().corner(UVec2::ZERO) + 200;
+    desktop.xdotool(&format!(
+        "mousemove --window WINDOW {} {} sleep 0.5 click --repeat 2 --delay 20 1",
+        middle.x + 95,
+        middle.y
+    ));
+    let focused = copied(&desktop, "--target");
+    assert!(vector(&focused, "--target ").abs_diff_eq(dvec3(101.0, 0.5, 0.0), 0.03), "{focused}");
+
+    desktop.xdotool("key r");
+    copied(&desktop, "--file-camera Top");
+    drag(&desktop, 2, middle, middle - uvec2(86, 0));
+    let panned = copied(&desktop, "--target");
+    assert!(vector(&panned, "--camera ").abs_diff_eq(dvec3(101.0, 5.0, 0.0), 0.05), "{panned}");
+
+    // In flight, Q sinks and does not quit, and W is no wireframe.
+    desktop.xdotool("key f keydown w sleep 0.4 keyup w key q sleep 0.2 key f mousemove 1399 899");
+    let flown =
+        eventually("flight", || Some(copied(&desktop, "--target")).filter(|it| *it != panned));
+    assert!(vector(&flown, "--camera ").y < 4.9 && !flown.contains("wireframe"), "{flown}");
+    shows(&desktop, &folder, &flown);
+
+    desktop.xdotool("key m");
+    shows(&desktop, &folder, CELLS);
     desktop.close();
 }
