@@ -108,7 +108,7 @@ pub struct RawMesh {
     pub uvs: Attribute<Vec2>,
     /// The same, for maps that do not use the first set, or for a lightmap.
     pub second_uvs: Attribute<Vec2>,
-    /// As in [`crate::scene::mesh::Mesh::tangents`], but of any length.
+    /// As in [`crate::scene::mesh::Mesh::tangents`]. One that is not of length 1 counts as missing.
     pub tangents: Attribute<Vec4>,
     /// Linear, with alpha.
     pub colors: Attribute<Vec4>,

@@ -86,7 +86,10 @@ impl RawLight {
             kind: self.kind,
             vector,
             color: Some(color.as_vec3().max(Vec3::ZERO)).filter(|color| color.is_finite())?,
-            range: self.range.map(|range| (range / to.radius) as f32).filter(|&range| range > 0.0),
+            range: self
+                .range
+                .map(|range| (range / to.radius) as f32)
+                .filter(|&range| range > 0.0 && range.is_finite()),
             cone,
         })
     }

@@ -153,8 +153,12 @@ fn each_map_is_read_where_its_own_set_and_transform_say() {
 #[test]
 fn a_second_set_is_kept_for_lightmaps() {
     let attributes = json!({ "attributes": { "POSITION": 0, "TEXCOORD_0": 1, "TEXCOORD_1": 2 } });
-    let mesh = load(json!({}), &[(PRIMITIVE, attributes)]).mesh;
-    assert_eq!(mesh.second_uvs, [Vec2::ZERO, Vec2::X, Vec2::Y]);
+    for source in [json!({}), json!({ "occlusionTexture": { "index": 0, "texCoord": 1 } })] {
+        let mesh = load(source, &[(PRIMITIVE, attributes.clone())]).mesh;
+        assert_eq!(mesh.uvs, [Vec2::ZERO; 3]);
+        assert_eq!(mesh.second_uvs, [Vec2::ZERO, Vec2::X, Vec2::Y]);
+        assert!(mesh.parts[0].material.maps().all(|map| map.uv_set == 1));
+    }
 }
 
 /// Edits that give the triangle's vertices an attribute of four floats.

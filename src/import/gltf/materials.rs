@@ -75,7 +75,9 @@ fn factors(source: &schema::Material) -> Material {
     let [color @ .., opacity] = base_color.unwrap_or([1.0; 4]);
     material.albedo = Some(Vec3::from(color).saturate());
     material.alpha_mode = match source.alpha_mode.as_deref() {
-        Some("MASK") => AlphaMode::Mask { cutoff: source.alpha_cutoff.unwrap_or(0.5) },
+        Some("MASK") => {
+            AlphaMode::Mask { cutoff: source.alpha_cutoff.unwrap_or(0.5).clamp(0.0, f32::MAX) }
+        }
         Some("BLEND") => AlphaMode::Blend,
         _ => AlphaMode::Opaque,
     };

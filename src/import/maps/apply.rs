@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use glam::{Affine2, Vec3};
 
 use super::convert::{self, Conversion, Converter};
-use super::{Map, Role, leading};
+use super::{FirstSet, Map, Role, first_set};
 use crate::import::notes::Notes;
 use crate::import::raw::RawMaterial;
 use crate::scene::material::{
@@ -44,7 +44,7 @@ impl Applier {
         notes: &mut Notes,
     ) -> Result<()> {
         let asked = std::mem::take(&mut raw.maps);
-        let Some(&leader) = leading(&asked) else { return Ok(()) };
+        let first = first_set(&asked);
         // The asset has these even if we cannot read them, and advice about it must allow for that.
         let details = BTreeSet::from_iter(asked.iter().filter_map(|map| map.role.detail()));
         raw.material.detail_maps = Vec::from_iter(details);
@@ -59,7 +59,7 @@ impl Applier {
         if maps.is_empty() {
             return Ok(());
         }
-        raw.uv_transform = leader.transform;
+        raw.uv_transform = first.transform;
         let find = |role| maps.iter().copied().find(|map| map.role == role);
 
         let color = self.color(find(Role::Color), find(Role::Opacity), notes)?;
@@ -68,7 +68,7 @@ impl Applier {
             Some(map) => Some(map),
             None => self.roughness_and_metalness(&maps, &mut raw.material, notes)?,
         };
-        let mut texture = |map: Option<Map>| map.map(|map| self.texture(map, leader));
+        let mut texture = |map: Option<Map>| map.map(|map| self.texture(map, first));
         let material = &mut raw.material;
         material.texture = texture(color);
         material.normal_map = texture(find(Role::Normal).or(normal));
@@ -143,12 +143,12 @@ impl Applier {
         Ok(Some(Map { image, ..map }))
     }
 
-    fn texture(&mut self, map: Map, leader: Map) -> Arc<Texture> {
-        let uv_set = u32::from(map.uv_set != leader.uv_set);
-        // The first set already has the leading map's transform.
+    fn texture(&mut self, map: Map, first: FirstSet) -> Arc<Texture> {
+        let uv_set = u32::from(map.uv_set != first.uv_set);
+        // The first set already has a transform.
         let uv_transform = match uv_set {
-            0 if map.transform == leader.transform => Affine2::IDENTITY,
-            0 => map.transform * leader.transform.inverse(),
+            0 if map.transform == first.transform => Affine2::IDENTITY,
+            0 => map.transform * first.transform.inverse(),
             _ => map.transform,
         };
         let uv_transform = if uv_transform.is_finite() { uv_transform } else { Affine2::IDENTITY };
@@ -188,12 +188,12 @@ fn roughness_table(role: Role) -> Option<[u8; 256]> {
 }
 
 /// Factors are set for their map to scale them down. Alone, they would make the whole surface glow,
-/// or make it a rough metal.
+/// or shine, or be a rough metal.
 fn do_without(role: Role, material: &mut Material) {
     const TYPICAL_MAP_VALUE: f32 = 0.5;
     match role {
         Role::Emission => material.emission = None,
-        Role::Specular if material.f0.is_some() => {
+        Role::Specular => {
             material.specular = material.specular.map(|color| color.min(DIELECTRIC_F0));
             material.f0 = material.f0.map(|color| color.min(DIELECTRIC_F0));
         }
@@ -213,8 +213,5 @@ fn settle_factors(material: &mut Material) {
     }
     if material.roughness_map.is_some() {
         material.shininess = material.mean_roughness().map(shininess_from_roughness);
-    }
-    if material.specular_map.is_some() {
-        material.specular.get_or_insert(Vec3::ONE);
     }
 }

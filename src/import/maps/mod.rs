@@ -78,13 +78,26 @@ impl Map {
 
 /// Which of the file's sets of texture coordinates become a material's first and second.
 pub fn uv_sets(maps: &[Map]) -> [usize; 2] {
-    let first = leading(maps).map_or(0, |map| map.uv_set);
+    let first = first_set(maps).uv_set;
     // Set 1 is where files keep a lightmap's coordinates.
     [first, maps.iter().map(|map| map.uv_set).find(|&set| set != first).unwrap_or(1)]
 }
 
-/// The map that reads the first set with no transform of its own.
-fn leading(maps: &[Map]) -> Option<&Map> {
+/// One of the file's sets, and the transform that is applied to it once, at the vertices.
+#[derive(Clone, Copy, Default)]
+struct FirstSet {
+    uv_set: usize,
+    transform: Affine2,
+}
+
+/// The colour texture decides, since it is read with no set or transform of its own.
+fn first_set(maps: &[Map]) -> FirstSet {
     let with = |role| maps.iter().find(|map| map.role == role);
-    with(Role::Color).or(with(Role::Opacity)).or(maps.first())
+    let lowest = maps.iter().min_by_key(|map| map.uv_set);
+    // Set 0 stays first unless the maps need two others.
+    let needs_two = lowest.is_some_and(|lowest| maps.iter().any(|map| map.uv_set != lowest.uv_set));
+    let map = with(Role::Color)
+        .or(with(Role::Opacity))
+        .or(lowest.filter(|map| map.uv_set == 0 || needs_two));
+    map.map(|&Map { uv_set, transform, .. }| FirstSet { uv_set, transform }).unwrap_or_default()
 }
