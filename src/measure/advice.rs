@@ -70,7 +70,8 @@ pub struct Advice {
     pub recommendation: LightingStage,
     /// The model's name.
     pub model: String,
-    /// The share of the per-pixel time that per-vertex lighting saves.
+    /// The share of the per-pixel time that per-vertex lighting saves. Where a pass is mostly fixed
+    /// cost, that is left out.
     pub saving: Option<Interval>,
     /// Whether that saving is real.
     pub saves: bool,
@@ -180,7 +181,7 @@ pub fn run(
 fn saving(pixel_then_vertex: &Bench) -> (Option<Interval>, bool) {
     let comparison = &pixel_then_vertex.comparisons[0];
     (
-        comparison.ratio.map(|ratio| ratio.map(|ratio| 1.0 - ratio)),
+        comparison.leading_ratio().map(|ratio| ratio.map(|ratio| 1.0 - ratio)),
         comparison.verdict == Verdict::Faster,
     )
 }
@@ -278,7 +279,7 @@ impl Judge {
                 ("fine".into(), fine.clone()),
             ]))?;
             if self.accepts(&both.with(Experiment::of_stages(&fine, &SHOWN))?)? {
-                let ratio = bench::run(&both, BUDGET, proceed)?.comparisons[0].ratio;
+                let ratio = bench::run(&both, BUDGET, proceed)?.comparisons[0].leading_ratio();
                 return Ok(Some(EqualQuality { subdivisions, ratio }));
             }
         }

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use glam::UVec2;
 use serde::Serialize;
 
 use super::sampler::Budget;
@@ -14,10 +13,12 @@ use crate::gpu::queries;
 use crate::lab::{Coverage, Lab};
 use crate::render::Target;
 use crate::scene::experiment::{Entry, Pair, SetupId};
-use crate::scene::{LightingStage, Setup, limits};
+use crate::scene::{LightingStage, Setup};
 
 /// Keeps a whole run under 10 seconds, unless the scene is too heavy for five rounds in that time.
 pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(8));
+
+const FULL_SCREEN_PIXELS: f64 = 1920.0 * 1080.0;
 
 /// One set-up.
 #[derive(Clone, Debug, Serialize)]
@@ -33,6 +34,8 @@ pub struct Timing {
     pub stage: LightingStage,
     /// One pass, between timestamps.
     pub gpu_ms: Option<Interval>,
+    /// What drawing the scene once more adds to a pass, so without its clears and barriers.
+    pub draw_ms: Option<Interval>,
     /// One pass, as the CPU saw it: the median.
     pub wall_ms: Option<f64>,
     /// What the pass costs over an unlit one.
@@ -65,8 +68,21 @@ pub struct Comparison {
     pub ratio: Option<Interval>,
     /// The candidate's time less the baseline's.
     pub difference_ms: Option<Interval>,
-    /// What that allows us to say.
+    /// The same ratio for their drawing alone.
+    pub draw_ratio: Option<Interval>,
+    /// The difference in drawing, for as many copies of the mesh as would fill 1920×1080 pixels.
+    pub full_screen_ms: Option<f64>,
+    /// Whether a shared fixed cost is most of a pass, so that `draw_ratio` is the one to go by.
+    pub by_drawing: bool,
+    /// What the ratio to go by allows us to say.
     pub verdict: Verdict,
+}
+
+impl Comparison {
+    /// The ratio to go by.
+    pub fn leading_ratio(&self) -> Option<Interval> {
+        if self.by_drawing { self.draw_ratio } else { self.ratio }
+    }
 }
 
 /// One pipeline against itself.
@@ -93,8 +109,10 @@ pub struct Bench {
     pub passes_per_sample: u32,
     /// Samples whose stamps were zero or reversed.
     pub dropped_samples: u64,
-    /// Where the floor is most of a pass: a size at which it should not be.
-    pub telling_size: Option<[u32; 2]>,
+    /// How many times each pipeline was built.
+    pub builds: usize,
+    /// How many copies the heavier of the two loads behind `draw_ms` drew beyond the lighter.
+    pub extra_copies: u32,
     /// With several layers: whether the device skipped shading the hidden ones.
     pub overdraw_removed: Option<bool>,
 }
@@ -123,23 +141,33 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
 
     let Timings { samples, of, .. } = timings;
     let control = samples.ratio(of[&first.id].pass, timings.control);
-    let floor_share = |entry: &Entry| {
-        samples.ratio(of[&entry.id].pass, of[&entry.id].floor).map_or(0.0, |share| share.estimate)
+    let on_full_screen = |entry: &Entry| {
+        let timing = results.iter().find(|timing| timing.id == entry.id)?;
+        Some(timing.draw_ms?.estimate * FULL_SCREEN_PIXELS / timing.covered_pixels as f64)
     };
     let compare = |Pair { baseline, candidate }: Pair| {
-        let (a, b) = (of[&baseline.id].pass, of[&candidate.id].pass);
-        let too_light = floor_share(baseline).max(floor_share(candidate)) > 0.5;
+        let (a, b) = (of[&baseline.id], of[&candidate.id]);
+        let (ratio, draw_ratio) =
+            (samples.ratio(a.pass, b.pass), samples.draw_ratio(a.loads, b.loads));
+        let by_drawing = draw_ratio.is_some() && a.is_judged_by_drawing(&b, samples);
+        let diluted = a.is_mostly_overhead(samples) || b.is_mostly_overhead(samples);
         Comparison {
             ids: [baseline.id, candidate.id],
             model: candidate.setup.settings.model.name.clone(),
             baseline: baseline.name.clone(),
             candidate: candidate.name.clone(),
-            ratio: samples.ratio(a, b),
-            difference_ms: samples.difference_ms(a, b),
-            verdict: Verdict::judge(samples.ratio(a, b), control, too_light),
+            ratio,
+            difference_ms: samples.difference_ms(a.pass, b.pass),
+            draw_ratio,
+            full_screen_ms: draw_ratio
+                .and_then(|_| Some(on_full_screen(candidate)? - on_full_screen(baseline)?)),
+            by_drawing,
+            verdict: match by_drawing {
+                true => Verdict::judge(draw_ratio, control, false),
+                false => Verdict::judge(ratio, control, diluted),
+            },
         }
     };
-    let lit = experiment.entries().filter(|entry| entry.setup.settings.model.is_lit());
     let overdraw_removed = results.iter().find_map(|timing| {
         let layers = u64::from(experiment.entry(timing.id).setup.settings.layers);
         let shaded = timing
@@ -154,10 +182,8 @@ pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Re
         pixels_per_triangle: results[0].covered_pixels as f64 / results[0].triangles as f64,
         passes_per_sample: samples.passes,
         dropped_samples: samples.dropped,
-        telling_size: telling_size(
-            first.setup.settings.size(),
-            lit.map(floor_share).fold(0.0, f64::max),
-        ),
+        builds: samples.builds,
+        extra_copies: of[&first.id].loads.extra_copies,
         overdraw_removed,
         results,
     })
@@ -194,6 +220,7 @@ fn timing(
         model: settings.model.name.clone(),
         stage: settings.stage,
         gpu_ms,
+        draw_ms: samples.draw_ms(own.loads),
         wall_ms: gpu_ms.and(statistics::median(&walls)),
         lighting_ms: samples.difference_ms(own.unlit, own.pass),
         samples: walls.len(),
@@ -202,24 +229,4 @@ fn timing(
         covered_pixels,
         triangles: lab.triangles(&entry.setup)?,
     })
-}
-
-/// Where the floor is over half of a pass, the size at which the rest would be four times it,
-/// taking the floor to be a fixed cost, as it mostly is on a GPU.
-fn telling_size(size: UVec2, floor_share: f64) -> Option<[u32; 2]> {
-    let factor = (4.0 * floor_share / (1.0 - floor_share).max(0.05)).sqrt().ceil() as u32;
-    (floor_share > 0.5).then(|| (size * factor.min(limits::MAX_SIDE / size.max_element())).into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_light_scene_is_told_a_larger_size_within_the_limit() {
-        let size = UVec2::new(800, 600);
-        assert_eq!(telling_size(size, 0.3), None);
-        assert_eq!(telling_size(size, 0.6), Some([2400, 1800]));
-        assert_eq!(telling_size(size * 10, 1.1), Some([16000, 12000]));
-    }
 }

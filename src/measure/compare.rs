@@ -16,7 +16,7 @@ use crate::options::Plan;
 use crate::scene::Experiment;
 
 /// Keeps a whole run of two set-ups under 5 seconds.
-pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_millis(3200));
+pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_millis(3000));
 
 /// What a candidate must keep to.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -86,6 +86,8 @@ pub struct Outcome {
     pub ratio: Option<Interval>,
     /// Its time less the first set-up's.
     pub difference_ms: Option<Interval>,
+    /// The same ratio for their drawing alone.
+    pub draw_ratio: Option<Interval>,
     /// What that allows us to say.
     pub verdict: Option<Verdict>,
     /// Its error, unless the pictures differ in size.
@@ -147,6 +149,7 @@ pub fn run(
                 .unwrap_or_default(),
             ratio,
             difference_ms: timed.and_then(|it| it.difference_ms),
+            draw_ratio: timed.and_then(|it| it.draw_ratio),
             verdict: timed.map(|it| it.verdict),
             flip,
             looks_same: flip.map(|flip| flip.patch <= gate.error_threshold()),

@@ -16,6 +16,7 @@ pub mod sampler;
 pub mod samples;
 pub mod statistics;
 pub mod sweep;
+mod tiling;
 pub mod timings;
 pub mod verdict;
 

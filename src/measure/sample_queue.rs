@@ -13,99 +13,110 @@ use crate::gpu::{Access, CommandBuffer, Device, barrier};
 use crate::render::Pass;
 
 /// A workload that is only context runs in one round of this many.
-const CONTEXT_EVERY: usize = 6;
+const CONTEXT_EVERY: usize = 7;
 
 /// Something to time.
-pub struct Workload<'a> {
-    /// Records one whole pass.
-    pub record: Box<dyn Fn(&CommandBuffer) + 'a>,
-    /// Whether it is only context, such as the floor, and needs fewer samples.
+pub struct Workload {
+    /// The pass.
+    pub pass: Pass,
+    /// How many copies of its picture it draws.
+    pub copies: u32,
+    /// Whether it is only context, such as the unlit pass, and needs fewer samples.
     pub context: bool,
 }
 
-impl<'a> Workload<'a> {
-    /// Times `pass` in every round.
-    pub fn of(pass: &'a Pass) -> Self {
-        Self { record: Box::new(|cmd| pass.record(cmd)), context: false }
-    }
-}
-
-/// Which recording a workload uses in a round. Rounds alternate between two, since a workload may
-/// end one round and begin the next.
-fn recording(workload: usize, round: usize) -> usize {
-    2 * workload + round % 2
+struct Recording {
+    cmd: CommandBuffer,
+    timer: GpuTimer,
+    context: bool,
 }
 
 struct Pending {
     submitted: Instant,
+    build: usize,
     round: usize,
     workload: usize,
 }
 
 pub(super) struct SampleQueue {
-    /// Recorded once, so that the CPU cannot fall behind the GPU.
-    recordings: Vec<(CommandBuffer, GpuTimer)>,
+    /// For each build, each workload. Recorded once, so that the CPU cannot fall behind the GPU.
+    builds: Vec<Vec<Recording>>,
+    spare_timers: Vec<GpuTimer>,
     pending: VecDeque<Pending>,
-    /// The most samples that may be pending.
+    /// The most samples that may be pending. It must be at most a round's.
     pub depth: usize,
     last_end: Instant,
     pub samples: Samples,
     rng: fastrand::Rng,
+    device: Arc<Device>,
 }
 
 impl SampleQueue {
-    pub fn new(device: &Arc<Device>, workloads: &[Workload], passes: u32) -> Result<Self> {
-        let timers = GpuTimer::several(device, "samples", 2 * workloads.len())?;
-        let mut recordings = Vec::new();
-        for (index, mut timer) in timers.into_iter().enumerate() {
-            let cmd = CommandBuffer::new(device, "sample")?;
-            timer.begin(&cmd);
-            for pass in 0..passes {
-                // Passes that overlapped would each seem quicker than one alone.
-                if pass > 0 {
-                    barrier::memory(&cmd, Access::EVERYTHING, Access::EVERYTHING);
-                }
-                (workloads[index / 2].record)(&cmd);
-            }
-            timer.end(&cmd);
-            recordings.push((cmd, timer));
-        }
+    /// A queue with room for so many recordings in all, each of so many `passes`.
+    pub fn new(device: &Arc<Device>, recordings: usize, passes: u32) -> Result<Self> {
         Ok(Self {
-            recordings,
+            builds: Vec::new(),
+            spare_timers: GpuTimer::several(device, "samples", recordings)?,
             pending: VecDeque::new(),
-            depth: 2,
+            depth: 1,
             last_end: Instant::now(),
             samples: Samples { passes, ..Default::default() },
             rng: fastrand::Rng::new(),
+            device: device.clone(),
         })
     }
 
-    /// Submits each workload once, in a new order.
-    pub fn round(&mut self, workloads: &[Workload]) -> Result<()> {
+    /// Records one more build of the workloads, and runs it, since some drivers compile at the
+    /// first draw.
+    pub fn add_build(&mut self, workloads: &[Workload]) -> Result<()> {
+        let mut recordings = Vec::new();
+        for &Workload { ref pass, copies, context } in workloads {
+            let mut cmd = CommandBuffer::new(&self.device, "sample")?;
+            let mut timer = self.spare_timers.pop().expect("the queue was made with room for it");
+            timer.begin(&cmd);
+            for index in 0..self.samples.passes {
+                // Passes that overlapped would each seem quicker than one alone.
+                if index > 0 {
+                    barrier::memory(&cmd, Access::EVERYTHING, Access::EVERYTHING);
+                }
+                pass.record_copies(&cmd, copies);
+            }
+            timer.end(&cmd);
+            cmd.submit()?;
+            recordings.push(Recording { cmd, timer, context });
+        }
+        recordings.iter_mut().try_for_each(|recording| recording.cmd.wait())?;
+        self.builds.push(recordings);
+        self.samples.builds += 1;
+        Ok(())
+    }
+
+    /// Submits each workload of the next build once, in a new order.
+    pub fn round(&mut self) -> Result<()> {
         let round = self.samples.rounds.len();
-        self.samples.rounds.push(vec![None; workloads.len()]);
+        let build = round % self.builds.len();
+        self.samples.rounds.push(vec![None; self.builds[build].len()]);
         let with_context = round < MIN_SAMPLES || round.is_multiple_of(CONTEXT_EVERY);
-        let mut order: Vec<usize> = (0..workloads.len())
-            .filter(|&index| with_context || !workloads[index].context)
-            .collect();
+        let mut order: Vec<usize> = (0..self.builds[build].len()).collect();
+        order.retain(|&index| with_context || !self.builds[build][index].context);
         self.rng.shuffle(&mut order);
         for workload in order {
             if self.pending.len() >= self.depth {
                 self.collect()?;
             }
             let submitted = Instant::now();
-            self.recordings[recording(workload, round)].0.submit()?;
-            self.pending.push_back(Pending { submitted, round, workload });
+            self.builds[build][workload].cmd.submit()?;
+            self.pending.push_back(Pending { submitted, build, round, workload });
         }
         Ok(())
     }
 
     /// Waits for the oldest sample, and reads its stamps.
     fn collect(&mut self) -> Result<()> {
-        let Some(Pending { submitted, round, workload }) = self.pending.pop_front() else {
+        let Some(Pending { submitted, build, round, workload }) = self.pending.pop_front() else {
             return Ok(());
         };
-        let (cmd, timer) = &mut self.recordings[recording(workload, round)];
+        let Recording { cmd, timer, .. } = &mut self.builds[build][workload];
         cmd.wait()?;
         let began = submitted.max(self.last_end);
         self.last_end = Instant::now();
@@ -123,7 +134,7 @@ impl SampleQueue {
         while !self.pending.is_empty() {
             self.collect()?;
         }
-        let empty = Samples { passes: self.samples.passes, ..Default::default() };
+        let empty = Samples { rounds: Vec::new(), dropped: 0, ..self.samples };
         let samples = std::mem::replace(&mut self.samples, empty);
         if samples.rounds.len() >= MIN_SAMPLES
             && samples.rounds.iter().flatten().all(Option::is_none)

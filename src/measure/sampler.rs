@@ -1,6 +1,7 @@
 //! Paired sampling. A machine's speed wanders by far more than the differences that we look for,
 //! so the workloads take turns in short shuffled rounds, and are compared only within a round.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,7 @@ use anyhow::Result;
 
 use super::sample_queue::{SampleQueue, Workload};
 use super::samples::Samples;
-use super::statistics::{self, MIN_SAMPLES};
+use super::statistics::MIN_SAMPLES;
 use crate::gpu::Device;
 use crate::gpu::queries::Clock;
 
@@ -16,13 +17,17 @@ use crate::gpu::queries::Clock;
 const SAMPLE_MS: f64 = 0.5;
 const SAMPLE_TICKS: f64 = 2000.0;
 /// No sample is stretched past this, which is far below any driver's watchdog.
-const LONGEST_SAMPLE_MS: f64 = 20.0;
+pub(super) const LONGEST_SAMPLE_MS: f64 = 20.0;
 const MOST_PASSES: u32 = 256;
 /// The work to keep waiting in the queue, so that the GPU never idles and lowers its clocks.
 const QUEUED_MS: f64 = 6.0;
-/// Rounds go unrecorded until two stretches this long agree, or the limit is reached.
-const WARM_UP_STEP: Duration = Duration::from_millis(60);
-const WARM_UP_LIMIT: Duration = Duration::from_millis(400);
+/// How long rounds go unrecorded at first. A GPU's clocks take about a second to settle.
+pub(super) const GPU_WARM_UP: Duration = Duration::from_secs(1);
+const CPU_WARM_UP: Duration = Duration::from_millis(100);
+/// The same shader can be far slower at one address than at another, so every pipeline is built
+/// several times: as often as fits in this share of the budget.
+const BUILDS: RangeInclusive<usize> = 3..=16;
+const BUILDS_SHARE: f64 = 0.15;
 
 /// How long to sample.
 #[derive(Clone, Copy, Debug)]
@@ -42,21 +47,40 @@ impl Budget {
     }
 }
 
-/// Samples the `workloads` until the `budget` is spent or they are `precise` enough. `proceed` is
-/// told the share of the budget that is used, and can stop the run with an error.
+/// A rough time for each workload, from which to plan a run: the quickest of a few.
+pub fn rough_ms(device: &Arc<Device>, workloads: &[Workload]) -> Result<Vec<f64>> {
+    let mut queue = SampleQueue::new(device, workloads.len(), 1)?;
+    queue.add_build(workloads)?;
+    let start = Instant::now();
+    while queue.samples.rounds.len() < MIN_SAMPLES {
+        queue.round()?;
+        if start.elapsed() > Duration::from_millis(40) {
+            break;
+        }
+    }
+    let samples = queue.finish()?;
+    let quickest =
+        |workload: usize| samples.of(workload).map(|sample| sample.gpu_ms).reduce(f64::min);
+    Ok((0..workloads.len()).map(|workload| quickest(workload).unwrap_or(SAMPLE_MS)).collect())
+}
+
+/// Samples workloads until the `budget` is spent or they are `precise` enough. Each call of `build`
+/// makes them anew, and those that matter take about `pass_ms`. `proceed` is told the share of the
+/// budget that is used, and can stop the run with an error.
 pub fn sample(
     device: &Arc<Device>,
-    workloads: &[Workload],
+    build: impl Fn() -> Result<Vec<Workload>>,
+    pass_ms: &[f64],
     budget: Budget,
     precise: impl Fn(&Samples) -> bool,
     proceed: &dyn Fn(f64) -> Result<()>,
 ) -> Result<Samples> {
-    let mut queue = warm_up(device, workloads, proceed)?;
+    let mut queue = warm_up(device, build, pass_ms, budget, proceed)?;
     let start = Instant::now();
     // Looking at the interval after every round would stop on a lucky streak, so we look seldom.
     let mut next_look = budget.limit() / 4;
     loop {
-        queue.round(workloads)?;
+        queue.round()?;
         let elapsed = start.elapsed();
         proceed(elapsed.div_duration_f64(budget.limit()).min(1.0))?;
         let open_ended = matches!(budget, Budget::AtMost(_));
@@ -73,51 +97,37 @@ pub fn sample(
     }
 }
 
-/// Lets the driver compile its shaders and raise its clocks, and chooses the passes a sample.
+/// Makes the builds, and keeps the device busy until its clocks have settled.
 fn warm_up(
     device: &Arc<Device>,
-    workloads: &[Workload],
+    build: impl Fn() -> Result<Vec<Workload>>,
+    pass_ms: &[f64],
+    budget: Budget,
     proceed: &dyn Fn(f64) -> Result<()>,
 ) -> Result<SampleQueue> {
-    let clock = Clock::of(device)?;
-    let mut queue = SampleQueue::new(device, workloads, 1)?;
-    // Some drivers compile at the first draw.
-    queue.round(workloads)?;
-    queue.finish()?;
-
-    let (start, mut before) = (Instant::now(), f64::INFINITY);
-    loop {
-        let step = Instant::now();
-        while step.elapsed() < WARM_UP_STEP {
-            queue.round(workloads)?;
-            proceed(0.0)?;
+    let (start, passes) = (Instant::now(), passes_per_sample(pass_ms, Clock::of(device)?));
+    let first = build()?;
+    let mut queue = SampleQueue::new(device, BUILDS.end() * first.len(), passes)?;
+    let sample_ms = f64::from(passes) * pass_ms.iter().sum::<f64>() / pass_ms.len() as f64;
+    queue.depth = ((QUEUED_MS / sample_ms) as usize).min(pass_ms.len()).max(2);
+    queue.add_build(&first)?;
+    for count in 1..*BUILDS.end() {
+        proceed(0.0)?;
+        if count >= *BUILDS.start() && start.elapsed() > budget.limit().mul_f64(BUILDS_SHARE) {
+            break;
         }
-        let samples = queue.finish()?;
-        let median = |workload: usize| {
-            statistics::median(
-                &samples.of(workload).map(|sample| sample.gpu_ms).collect::<Vec<_>>(),
-            )
-        };
-        let times: Vec<f64> = (0..workloads.len())
-            .filter(|&index| !workloads[index].context)
-            .filter_map(median)
-            .collect();
-        let passes = passes_per_sample(&times, clock);
-        let now: f64 = times.iter().sum();
-        let settled = now > 0.97 * before || start.elapsed() >= WARM_UP_LIMIT;
-        // Small changes are noise, and not worth recording everything again.
-        if passes > 2 * samples.passes || (passes > 1 && samples.passes == 1) {
-            queue = SampleQueue::new(device, workloads, passes)?;
-        }
-        // At most one round, so that no recording is submitted while it is still in use.
-        let samples_in_time =
-            QUEUED_MS * times.len() as f64 / (now * f64::from(queue.samples.passes));
-        queue.depth = (samples_in_time as usize).min(times.len()).max(2);
-        if settled {
-            return Ok(queue);
-        }
-        before = now;
+        queue.add_build(&build()?)?;
     }
+
+    // A GPU has idled while pipelines were built, so its second starts only now.
+    let end =
+        if device.adapter.is_cpu() { start + CPU_WARM_UP } else { Instant::now() + GPU_WARM_UP };
+    while Instant::now() < end {
+        queue.round()?;
+        proceed(0.0)?;
+    }
+    queue.finish()?;
+    Ok(queue)
 }
 
 /// Enough passes that the quickest workload can be timed well, unless the slowest would run long.

@@ -1,5 +1,8 @@
 //! Estimates and intervals for timings, which drift, come in bursts and have outliers.
 
+use std::array;
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 /// The fewest samples that give an interval.
@@ -8,12 +11,8 @@ pub const MIN_SAMPLES: usize = 5;
 /// How many stretches a run is cut into. Few and long, so that each outlasts a burst of noise.
 const BATCHES: usize = 6;
 
-/// The share of a ratio's logarithm that varies between runs while staying put within each, as
-/// measured on lavapipe. A control has no difference to vary, so it cannot show this.
-const BETWEEN_RUNS: f64 = 0.007;
-
-/// Student's t at 97.5%, for 1 to 5 degrees of freedom.
-const STUDENT_T: [f64; BATCHES - 1] = [12.706, 4.303, 3.182, 2.776, 2.571];
+/// One round's times for some workloads, and which of their independent builds gave them.
+pub type Round<const N: usize> = (usize, [f64; N]);
 
 /// An estimate with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -61,64 +60,105 @@ fn sorted(values: &[f64]) -> Vec<f64> {
 }
 
 /// The median of a series of times.
-pub fn typical(times: &[f64]) -> Option<Interval> {
+pub fn typical(rounds: &[Round<1>]) -> Option<Interval> {
     // Noise multiplies a time, so the interval is even about its logarithm.
-    Some(batched(times, |times| median(times).map(f64::ln))?.map(f64::exp))
+    Some(estimate(rounds, |times| median(times.as_flattened()).map(f64::ln))?.map(f64::exp))
 }
 
-/// The second time of each pair over the first.
-pub fn ratio(pairs: &[[f64; 2]]) -> Option<Interval> {
-    let log = batched(pairs, |pairs| undisturbed(pairs, |[first, second]| (second / first).ln()))?;
-    let unseen = BETWEEN_RUNS * log.estimate.abs();
-    Some(Interval { low: log.low - unseen, high: log.high + unseen, ..log }.map(f64::exp))
+/// A `ratio` of each round's times.
+pub fn ratio<const N: usize>(
+    rounds: &[Round<N>],
+    ratio: impl Fn([f64; N]) -> f64,
+) -> Option<Interval> {
+    Some(difference(rounds, |times| ratio(times).ln())?.map(f64::exp))
 }
 
-/// Whether more samples would narrow a `ratio` by no more than about ±0.5%.
-pub fn is_precise(ratio: Interval) -> bool {
-    ratio.precision() <= 0.005 + BETWEEN_RUNS * ratio.estimate.ln().abs()
+/// A `difference` of each round's times.
+pub fn difference<const N: usize>(
+    rounds: &[Round<N>],
+    difference: impl Fn([f64; N]) -> f64,
+) -> Option<Interval> {
+    estimate(rounds, |times| undisturbed(times, &difference))
 }
 
-/// The second time of each pair less the first.
-pub fn difference(pairs: &[[f64; 2]]) -> Option<Interval> {
-    batched(pairs, |pairs| undisturbed(pairs, |[first, second]| second - first))
+/// Whether sampling for longer would narrow that `ratio` by no more than ±0.5%.
+pub fn is_precise<const N: usize>(rounds: &[Round<N>], ratio: impl Fn([f64; N]) -> f64) -> bool {
+    let estimator = |times: &[[f64; N]]| undisturbed(times, |times| ratio(times).ln());
+    error_over_time(rounds, estimator).is_some_and(|error| error <= 0.005)
 }
 
-/// The median `contrast` in the third of the pairs where both sides ran quickest. A disturbance
+/// The median `contrast` in the third of the rounds where all sides ran quickest. A disturbance
 /// only ever adds time, and time added to both sides pulls their ratio toward 1.
-fn undisturbed(pairs: &[[f64; 2]], contrast: impl Fn([f64; 2]) -> f64) -> Option<f64> {
-    let sides = [0, 1].map(|side| sorted(&pairs.iter().map(|pair| pair[side]).collect::<Vec<_>>()));
+fn undisturbed<const N: usize>(
+    rounds: &[[f64; N]],
+    contrast: impl Fn([f64; N]) -> f64,
+) -> Option<f64> {
+    let sides: [Vec<f64>; N] =
+        array::from_fn(|side| sorted(&rounds.iter().map(|times| times[side]).collect::<Vec<_>>()));
     let rank =
-        |pair: &[f64; 2], side: usize| sides[side].partition_point(|&time| time < pair[side]);
-    let mut pairs = pairs.to_vec();
-    pairs.sort_by_cached_key(|pair| rank(pair, 0).max(rank(pair, 1)));
-    pairs.truncate((pairs.len() / 3).max(MIN_SAMPLES));
-    median(&pairs.into_iter().map(contrast).collect::<Vec<_>>())
+        |times: &[f64; N], side: usize| sides[side].partition_point(|&time| time < times[side]);
+    let mut rounds = rounds.to_vec();
+    rounds.sort_by_cached_key(|times| (0..N).map(|side| rank(times, side)).max());
+    rounds.truncate((rounds.len() / 3).max(MIN_SAMPLES));
+    median(&rounds.into_iter().map(contrast).collect::<Vec<_>>())
 }
 
-/// Gives an interval to an `estimator` of a series in time order.
-///
-/// Neighbouring samples are alike, so their scatter would promise too much. The interval comes
-/// from how much long stretches of the run disagree instead: the method of batch means.
-fn batched<T>(series: &[T], estimator: impl Fn(&[T]) -> Option<f64>) -> Option<Interval> {
-    if series.len() < MIN_SAMPLES {
+/// Applies `estimator` to each build. The interval comes from how much the builds disagree, and how
+/// much the stretches of the run do.
+fn estimate<const N: usize>(
+    rounds: &[Round<N>],
+    estimator: impl Fn(&[[f64; N]]) -> Option<f64>,
+) -> Option<Interval> {
+    let mut builds = BTreeMap::<usize, Vec<[f64; N]>>::new();
+    rounds.iter().for_each(|&(build, times)| builds.entry(build).or_default().push(times));
+    let each: Vec<f64> = builds.values().map(|times| estimator(times)).collect::<Option<_>>()?;
+    // Now and then a build is far slower than the others, so those at both ends are trimmed.
+    let (estimate, between_builds) = trimmed_mean(&each, (each.len() + 3) / 8)?;
+    let error = between_builds.hypot(error_over_time(rounds, estimator)?);
+    error.is_finite().then_some(Interval {
+        estimate,
+        low: estimate - error,
+        high: estimate + error,
+    })
+}
+
+/// Neighbouring samples are alike, so their scatter would promise too much. The error comes from
+/// how much long stretches of the run disagree instead: the method of batch means.
+fn error_over_time<const N: usize>(
+    rounds: &[Round<N>],
+    estimator: impl Fn(&[[f64; N]]) -> Option<f64>,
+) -> Option<f64> {
+    if rounds.len() < MIN_SAMPLES {
         return None;
     }
+    let series: Vec<[f64; N]> = rounds.iter().map(|&(_, times)| times).collect();
     let count = BATCHES.min(series.len());
     let edge = |batch: usize| batch * series.len() / count;
     let batches: Vec<f64> = (0..count)
         .map(|batch| estimator(&series[edge(batch)..edge(batch + 1)]))
         .collect::<Option<_>>()?;
-    let centre = mean(&batches);
-    let variance =
-        batches.iter().map(|batch| (batch - centre).powi(2)).sum::<f64>() / (count - 1) as f64;
-    let half_width = STUDENT_T[count - 2] * (variance / count as f64).sqrt();
-    let estimate = estimator(series)?;
-    // The width belongs about the batches' mean, which is near the whole run's estimate but not it.
-    Some(Interval {
-        estimate,
-        low: estimate.min(centre) - half_width,
-        high: estimate.max(centre) + half_width,
-    })
+    Some(trimmed_mean(&batches, 0)?.1)
+}
+
+/// The mean without the `trim` lowest and highest values, and half the width of its 95% interval
+/// (Tukey and McLaughlin, 1963). With none trimmed, that is Student's.
+fn trimmed_mean(values: &[f64], trim: usize) -> Option<(f64, f64)> {
+    let sorted = sorted(values);
+    let kept = sorted.get(trim..values.len() - trim).filter(|kept| kept.len() >= 2)?;
+    // A trimmed value still counts toward the scatter, as the nearest one that is kept.
+    let clamped: Vec<f64> =
+        values.iter().map(|value| value.max(kept[0]).min(kept[kept.len() - 1])).collect();
+    let centre = mean(&clamped);
+    let squares: f64 = clamped.iter().map(|value| (value - centre).powi(2)).sum();
+    let standard_error = (squares / (kept.len() * (kept.len() - 1)) as f64).sqrt();
+    Some((mean(kept), student_t(kept.len() - 1) * standard_error))
+}
+
+/// Student's t at 97.5%. Past the table it falls only a little further, toward 1.96.
+fn student_t(degrees_of_freedom: usize) -> f64 {
+    const TABLE: [f64; 11] =
+        [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228, 2.201];
+    TABLE[degrees_of_freedom.min(TABLE.len()) - 1]
 }
 
 #[cfg(test)]
@@ -126,11 +166,13 @@ pub(super) mod tests {
     use super::*;
 
     /// Pairs from a machine that drifts, has slow bursts that hit the two sides unequally,
-    /// and now and then stalls.
-    pub fn simulated_pairs(seed: u64, truth: f64, rounds: usize) -> Vec<[f64; 2]> {
+    /// and now and then stalls. Its builds differ a little, and a few by far.
+    fn simulated_pairs(seed: u64, truth: f64, rounds: usize) -> Vec<Round<2>> {
         let mut rng = fastrand::Rng::with_seed(seed);
+        let luck =
+            [(); 16].map(|()| if rng.f64() < 0.01 { 1.3 } else { 1.0 + 0.01 * (rng.f64() - 0.5) });
         let (mut drift, mut burst, mut lean) = (1.0, false, 0.0);
-        let mut round = || {
+        let mut round = |build: usize| {
             lean = 0.9 * lean + 0.008 * (rng.f64() - 0.5);
             let mut time = |cost: f64| {
                 drift *= 1.0 + 0.01 * (rng.f64() - 0.5);
@@ -140,17 +182,31 @@ pub(super) mod tests {
                     * stall
                     * if burst { 1.5 + 0.3 * rng.f64() } else { 1.0 + 0.04 * rng.f64() }
             };
-            [time(1.0), time(truth * (1.0 + lean))]
+            (build, [time(1.0), time(truth * luck[build] * (1.0 + lean))])
         };
-        (0..rounds).map(|_| round()).collect()
+        (0..rounds).map(|index| round(index % 16)).collect()
+    }
+
+    pub fn simulated_ratio(seed: u64, truth: f64, rounds: usize) -> Option<Interval> {
+        ratio(&simulated_pairs(seed, truth, rounds), |[a, b]| b / a)
+    }
+
+    #[test]
+    fn a_slow_build_is_outvoted_or_else_widens_the_interval() {
+        let with_builds = |builds: usize| {
+            let round =
+                |index: usize| (index % builds, [1.0, if index.is_multiple_of(builds) { 2.6 } else { 2.0 }]);
+            ratio(&(0..96).map(round).collect::<Vec<_>>(), |[a, b]| b / a).unwrap()
+        };
+        assert!((5..=16).all(|builds| (with_builds(builds).estimate - 2.0).abs() < 1e-9));
+        assert!(with_builds(3).holds(2.0) && with_builds(4).holds(2.0));
     }
 
     #[test]
     fn intervals_hold_the_truth_about_95_times_in_100() {
-        for (truth, rounds, widest) in [(1.0, 250, 0.015), (1.3, 250, 0.015), (0.8, 2000, 0.006)] {
-            let runs: Vec<_> = (0..400)
-                .map(|seed| ratio(&simulated_pairs(seed, truth, rounds)).unwrap())
-                .collect();
+        for (truth, rounds, widest) in [(1.0, 250, 0.02), (1.3, 250, 0.02), (0.8, 1000, 0.008)] {
+            let runs: Vec<_> =
+                (0..400).map(|seed| simulated_ratio(seed, truth, rounds).unwrap()).collect();
             let held = runs.iter().filter(|interval| interval.holds(truth)).count();
             assert!(held >= 368, "{held} of 400 held {truth}");
             let widths: Vec<_> = runs.iter().map(Interval::precision).collect();
@@ -160,18 +216,20 @@ pub(super) mod tests {
 
     #[test]
     fn time_added_to_both_sides_for_half_the_run_does_not_move_the_ratio() {
-        let pair = |round: u32| [2.0, 3.0].map(|ms| if round < 110 { ms + 1.3 } else { ms });
-        let found = ratio(&(0..200).map(pair).collect::<Vec<_>>()).unwrap();
+        let pair = |round: usize| {
+            (round % 8, [2.0, 3.0].map(|ms| if round < 110 { ms + 1.3 } else { ms }))
+        };
+        let found = ratio(&(0..200).map(pair).collect::<Vec<_>>(), |[a, b]| b / a).unwrap();
         assert!((found.estimate - 1.5).abs() < 1e-9 && found.low < 1.45);
     }
 
     #[test]
     fn too_few_samples_give_no_interval() {
-        assert_eq!(typical(&[1.0; MIN_SAMPLES - 1]), None);
-        assert_eq!(
-            difference(&[[1.0, 3.0]; MIN_SAMPLES]),
-            Some(Interval { estimate: 2.0, low: 2.0, high: 2.0 })
-        );
+        let rounds =
+            |count: usize| (0..count).map(|index| (index % 3, [1.0, 3.0])).collect::<Vec<_>>();
+        let found = |count| difference(&rounds(count), |[a, b]| b - a);
+        assert_eq!(found(MIN_SAMPLES - 1), None);
+        assert_eq!(found(MIN_SAMPLES), Some(Interval { estimate: 2.0, low: 2.0, high: 2.0 }));
         assert_eq!(median(&[]), None);
         assert_eq!(median(&[9.0, 1.0, 2.0, 4.0]), Some(3.0));
     }

@@ -74,11 +74,25 @@ impl std::fmt::Display for Interrupted {
 }
 
 impl Sweep {
-    /// The ratio of `candidate` to its baseline, at each point that has one.
+    /// Whether the ratios of `candidate` are those of drawing alone. If one point needs that, all
+    /// get it, so that they make one curve.
+    pub fn by_drawing(&self, candidate: SetupId) -> bool {
+        self.points
+            .iter()
+            .any(|point| point.bench.comparison(candidate).is_some_and(|it| it.by_drawing))
+    }
+
+    /// The ratio of `candidate` to its baseline at `point`.
+    pub fn ratio(&self, point: &Point, candidate: SetupId) -> Option<Interval> {
+        let comparison = point.bench.comparison(candidate)?;
+        if self.by_drawing(candidate) { comparison.draw_ratio } else { comparison.ratio }
+    }
+
+    /// The same at each point that has one.
     pub fn ratios(&self, candidate: SetupId) -> Vec<(f64, Interval)> {
         self.points
             .iter()
-            .filter_map(|point| Some((point.value, point.bench.comparison(candidate)?.ratio?)))
+            .filter_map(|point| Some((point.value, self.ratio(point, candidate)?)))
             .collect()
     }
 }

@@ -1,18 +1,17 @@
 //! Times an experiment's set-ups, and the passes that explain their times.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::sample_queue::Workload;
 use super::sampler::{self, Budget};
-use super::samples::Samples;
-use super::statistics;
+use super::samples::{Loads, Samples};
+use super::tiling::{Targets, Tiling};
 use crate::gpu::queries::Clock;
 use crate::lab::Lab;
-use crate::render::{Pass, Target, TargetDesc};
-use crate::scene::experiment::SetupId;
+use crate::render::{Pass, TargetDesc};
+use crate::scene::experiment::{Pair, SetupId};
 use crate::scene::{Experiment, LightingModel, LightingStage, Setup, limits};
 
 /// The workloads that tell about one set-up.
@@ -22,8 +21,25 @@ pub struct Workloads {
     pub pass: usize,
     /// The same pass with no lighting.
     pub unlit: usize,
-    /// The same pass with nothing drawn.
+    /// The same pass with nothing drawn. Set-ups with the same fixed cost share it.
     pub floor: usize,
+    /// The same pass with fewer and with more copies of the picture.
+    pub loads: Loads,
+}
+
+impl Workloads {
+    /// Whether drawing is less than half of its pass.
+    pub fn is_mostly_overhead(&self, samples: &Samples) -> bool {
+        let both = samples.draw_ms(self.loads).zip(samples.gpu_ms(self.pass));
+        both.is_some_and(|(draw, pass)| draw.estimate < pass.estimate / 2.0)
+    }
+
+    /// Whether to judge it and `other` by their drawing: a fixed cost that they share would hide the
+    /// difference. One that they do not share, such as resolving MSAA, is a part of the difference.
+    pub fn is_judged_by_drawing(&self, other: &Self, samples: &Samples) -> bool {
+        self.floor == other.floor
+            && (self.is_mostly_overhead(samples) || other.is_mostly_overhead(samples))
+    }
 }
 
 /// The samples of an experiment, and whose they are.
@@ -36,74 +52,89 @@ pub struct Timings {
     pub control: usize,
 }
 
+/// What a workload is built from.
+struct Recipe<'a> {
+    setup: Setup,
+    targets: &'a Targets,
+    copies: u32,
+    context: bool,
+}
+
 /// Samples every set-up of `lab` until its pairs are known well enough, or `budget` is spent.
 pub fn run(lab: &Lab, budget: Budget, proceed: &dyn Fn(f64) -> Result<()>) -> Result<Timings> {
     Clock::of(lab.device())?;
-    let (mut passes, mut of) = (Vec::<(Setup, Pass, u32, bool)>::new(), HashMap::new());
-    let targets = targets(lab)?;
-    let mut add = |setup: &Setup, copies: u32, context: bool| -> Result<usize> {
-        let known =
-            passes.iter().position(|it| context && it.3 && it.0 == *setup && it.2 == copies);
-        if known.is_none() {
-            let wanted = TargetDesc { gbuffer: false, ..Lab::target_desc(&setup.settings) };
-            let target =
-                targets.iter().find(|it| TargetDesc { gbuffer: false, ..it.desc } == wanted);
-            passes.push((
-                setup.clone(),
-                lab.pass(target.expect("each set-up has one"), setup)?,
-                copies,
-                context,
-            ));
-        }
-        Ok(known.unwrap_or(passes.len() - 1))
-    };
-    for entry in lab.experiment.entries() {
-        let unlit = entry.setup.changed(|it| {
-            (it.settings.model, it.settings.stage) = (LightingModel::unlit(), LightingStage::Pixel)
-        });
-        let (pass, floor, unlit) =
-            (add(&entry.setup, 1, false)?, add(&unlit, 0, true)?, add(&unlit, 1, true)?);
-        of.insert(entry.id, Workloads { pass, unlit, floor });
-    }
-    let control = add(&lab.experiment.first().setup, 1, false)?;
+    let plain = &Targets::new(lab, 1)?;
+    let tiling = Tiling::choose(lab, plain, proceed)?;
+    let (mut recipes, of) = list_workloads(&lab.experiment, plain, tiling.targets.as_ref());
+    let (first, control) = (lab.experiment.first(), recipes.len());
+    recipes.push(Recipe { setup: first.setup.clone(), targets: plain, copies: 1, context: false });
 
-    let mut workloads = Vec::new();
-    for (_, pass, copies, context) in &passes {
-        workloads.push(Workload {
-            record: Box::new(|cmd| pass.record_copies(cmd, *copies)),
-            context: *context,
-        });
-    }
-    let pairs = lab
-        .experiment
-        .pairs()
-        .map(|pair| (of[&pair.baseline.id].pass, of[&pair.candidate.id].pass));
-    let pairs: Vec<(usize, usize)> = pairs.chain([(0, control)]).collect();
-    let precise = |samples: &Samples| {
-        pairs.iter().all(|&(a, b)| samples.ratio(a, b).is_some_and(statistics::is_precise))
+    let build = || {
+        let pipelines = lab.pipelines.without_cache();
+        let workload = |&Recipe { ref setup, targets, copies, context }: &Recipe| {
+            let pass = Pass::new(&pipelines, &lab.assets(setup)?, targets.of(setup), setup)?;
+            Ok(Workload { pass, copies, context })
+        };
+        recipes.iter().map(workload).collect()
     };
-    let samples = sampler::sample(lab.device(), &workloads, budget, precise, proceed)?;
+    let precise = |samples: &Samples| {
+        let is_precise = |Pair { baseline, candidate }: Pair| {
+            let (a, b) = (of[&baseline.id], of[&candidate.id]);
+            match a.is_judged_by_drawing(&b, samples) {
+                true => samples.is_draw_ratio_precise(a.loads, b.loads),
+                false => samples.is_ratio_precise(a.pass, b.pass),
+            }
+        };
+        samples.is_ratio_precise(of[&first.id].pass, control)
+            && lab.experiment.pairs().all(is_precise)
+    };
+    let samples = sampler::sample(lab.device(), build, &tiling.pass_ms, budget, precise, proceed)?;
     Ok(Timings { samples, of, control })
 }
 
-fn targets(lab: &Lab) -> Result<Vec<Arc<Target>>> {
-    target_descs(&lab.experiment).into_iter().map(|desc| Target::new(lab.device(), desc)).collect()
+fn list_workloads<'a>(
+    experiment: &Experiment,
+    plain: &'a Targets,
+    tiled: Option<&'a Targets>,
+) -> (Vec<Recipe<'a>>, HashMap<SetupId, Workloads>) {
+    let (mut recipes, mut of) = (Vec::new(), HashMap::new());
+    let mut add = |setup: &Setup, targets: &'a Targets, copies: u32, context: bool| {
+        recipes.push(Recipe { setup: setup.clone(), targets, copies, context });
+        recipes.len() - 1
+    };
+    let (mut floors, mut unlit_passes) = (Vec::new(), Vec::new());
+    for entry in experiment.entries() {
+        let setup = &entry.setup;
+        let pass = add(setup, plain, 1, false);
+        let floor = shared(&mut floors, Lab::target_desc(&setup.settings), || {
+            add(setup, plain, 0, tiled.is_some())
+        });
+        let no_light = setup.changed(|it| {
+            (it.settings.model, it.settings.stage) = (LightingModel::unlit(), LightingStage::Pixel)
+        });
+        let unlit = shared(&mut unlit_passes, no_light.clone(), || add(&no_light, plain, 1, true));
+        let loads = match tiled {
+            None => Loads { light: floor, heavy: pass, extra_copies: 1 },
+            Some(tiled) => Loads {
+                light: add(setup, tiled, 1, false),
+                heavy: add(setup, tiled, tiled.copies(), false),
+                extra_copies: tiled.copies() - 1,
+            },
+        };
+        of.insert(entry.id, Workloads { pass, unlit, floor, loads });
+    }
+    (recipes, of)
 }
 
-/// Set-ups share a target wherever they can, so that none is luckier in where its memory lies.
-fn target_descs(experiment: &Experiment) -> Vec<TargetDesc> {
-    let mut descs: Vec<TargetDesc> = Vec::new();
-    for desc in experiment.setups().map(|setup| Lab::target_desc(&setup.settings)) {
-        match descs.iter_mut().find(|known| TargetDesc { gbuffer: desc.gbuffer, ..**known } == desc)
-        {
-            Some(known) => known.gbuffer |= desc.gbuffer,
-            None => descs.push(desc),
-        }
-    }
-    descs
+/// The workload that is `known` under `key`, or else the one that `add` makes.
+fn shared<K: PartialEq>(known: &mut Vec<(K, usize)>, key: K, add: impl FnOnce() -> usize) -> usize {
+    let workload =
+        known.iter().find(|(other, _)| *other == key).map_or_else(add, |&(_, workload)| workload);
+    known.push((key, workload));
+    workload
 }
 
 /// Refuses an experiment whose targets need too much memory.
 pub fn check_memory(experiment: &Experiment) -> Result<()> {
-    limits::check_picture_bytes(target_descs(experiment).iter().map(TargetDesc::bytes).sum())
+    limits::check_picture_bytes(Targets::descs(experiment, 1).iter().map(TargetDesc::bytes).sum())
 }

@@ -19,9 +19,9 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// Judges `ratio` beside the `control`, which compared one pipeline with itself. A scene
-    /// that is `too_light` would look the same whatever its lighting cost.
-    pub fn judge(ratio: Option<Interval>, control: Option<Interval>, too_light: bool) -> Self {
+    /// Judges `ratio` beside the `control`, which compared one pipeline with itself. A ratio
+    /// that is `diluted` by fixed costs would be near 1 whatever the lighting cost.
+    pub fn judge(ratio: Option<Interval>, control: Option<Interval>, diluted: bool) -> Self {
         let (Some(ratio), Some(control)) = (ratio, control) else {
             return Self::Unclear;
         };
@@ -30,7 +30,7 @@ impl Verdict {
         let sound = control.holds(1.0);
         let bias = if sound { 1.0 } else { control.high.max(1.0 / control.low) };
         if within_one_percent(ratio) {
-            let trusted = !too_light && (sound || within_one_percent(control));
+            let trusted = !diluted && (sound || within_one_percent(control));
             if trusted { Self::Same } else { Self::Unclear }
         } else if ratio.low > bias {
             Self::Slower
@@ -55,7 +55,7 @@ impl Verdict {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::measure::statistics::{ratio, tests::simulated_pairs};
+    use crate::measure::statistics::tests::simulated_ratio;
 
     fn between(low: f64, high: f64) -> Option<Interval> {
         Some(Interval { estimate: (low + high) / 2.0, low, high })
@@ -64,7 +64,7 @@ mod tests {
     #[test]
     fn a_verdict_needs_the_interval_and_the_control() {
         let (sound, biased) = (between(0.995, 1.005), between(1.03, 1.06));
-        for (ratio, control, too_light, verdict) in [
+        for (ratio, control, diluted, verdict) in [
             (between(1.2, 1.3), sound, false, Verdict::Slower),
             (between(0.7, 0.8), sound, true, Verdict::Faster),
             (between(0.992, 1.008), sound, false, Verdict::Same),
@@ -76,14 +76,14 @@ mod tests {
             (between(1.2, 1.3), None, false, Verdict::Unclear),
             (None, sound, false, Verdict::Unclear),
         ] {
-            assert_eq!(Verdict::judge(ratio, control, too_light), verdict, "{ratio:?} {control:?}");
+            assert_eq!(Verdict::judge(ratio, control, diluted), verdict, "{ratio:?} {control:?}");
         }
     }
 
     #[test]
     fn two_percent_is_found_and_nothing_is_not() {
         let slower = |truth| {
-            let interval = |seed, truth| ratio(&simulated_pairs(seed, truth, 250));
+            let interval = |seed, truth| simulated_ratio(seed, truth, 400);
             let judge =
                 |seed| Verdict::judge(interval(seed, truth), interval(seed + 1000, 1.0), false);
             (0..200).filter(|&seed| judge(seed) == Verdict::Slower).count()

@@ -21,6 +21,7 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
         "set-up",
         "GPU time",
         "±",
+        "drawing",
         "wall",
         "over unlit",
         "vertex runs",
@@ -33,6 +34,7 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
             timing.label.clone(),
             or_none(timing.gpu_ms, |ms| duration(ms.estimate)),
             or_none(timing.gpu_ms, |ms| format!("{:.1}%", 100.0 * ms.precision())),
+            or_none(timing.draw_ms, |ms| duration(ms.estimate)),
             or_none(timing.wall_ms, duration),
             or_none(timing.lighting_ms, |ms| duration(ms.estimate)),
             or_none(timing.vertex_invocations, count),
@@ -76,12 +78,6 @@ pub(super) fn warnings(bench: &Bench) -> Vec<String> {
             bench.dropped_samples
         ));
     }
-    if let Some([width, height]) = bench.telling_size {
-        lines.push(format!(
-            "The scene is too light: the floor is most of a pass, which pulls each ratio toward 1. \
-             Try --size {width}x{height}, with the mesh filling the view."
-        ));
-    }
     if bench.overdraw_removed == Some(true) {
         lines.push("The device removed the overdraw: it did not shade the hidden layers.".into());
     }
@@ -97,26 +93,46 @@ pub(super) fn topic(experiment: &Experiment, ids: [SetupId; 2]) -> String {
 /// "B takes 0.93× the time of A (0.92–0.94)", if that was measured.
 pub(super) fn time_clause(experiment: &Experiment, comparison: &Comparison) -> String {
     let [baseline, candidate] = comparison.ids.map(|id| experiment.entry(id).phrase());
-    match comparison.ratio.map(text::ratio_parts) {
+    let time = if comparison.by_drawing { "drawing time" } else { "time" };
+    match comparison.leading_ratio().map(text::ratio_parts) {
         Some([ratio, interval]) => {
-            format!("{candidate} takes {ratio} the time of {baseline} ({interval})")
+            format!("{candidate} takes {ratio} the {time} of {baseline} ({interval})")
         }
         None => format!("{candidate} has too few samples to be timed against {baseline}"),
     }
+}
+
+fn more_or_less(ms: f64) -> String {
+    format!("{} {}", duration(ms.abs()), if ms > 0.0 { "more" } else { "less" })
+}
+
+/// Where the drawing alone was judged: what its difference comes to, and the whole pass's ratio.
+pub(super) fn scale_of_drawing(comparison: &Comparison) -> String {
+    let Some(whole) = comparison.ratio.filter(|_| comparison.by_drawing) else {
+        return String::new();
+    };
+    let is_clear = matches!(comparison.verdict, Verdict::Slower | Verdict::Faster);
+    let screen = comparison.full_screen_ms.filter(|_| is_clear);
+    let screen = screen
+        .map(|ms| format!(" That is {} for a full 1920×1080 screen of it.", more_or_less(ms)));
+    format!(
+        "{} This pass is mostly clears and barriers, and as a whole takes {}.",
+        screen.unwrap_or_default(),
+        text::ratio_parts(whole)[0]
+    )
 }
 
 /// One comparison in plain words.
 pub fn sentence(experiment: &Experiment, comparison: &Comparison) -> String {
     let start = topic(experiment, comparison.ids) + &time_clause(experiment, comparison);
     let Some(difference) = comparison.difference_ms else { return start + "." };
-    let amount = duration(difference.estimate.abs());
     let ending = match comparison.verdict {
-        Verdict::Slower => format!("{amount} more a pass"),
-        Verdict::Faster => format!("{amount} less a pass"),
-        Verdict::Same => "the same to within 1%".into(),
-        Verdict::Unclear => "which leaves it unclear".into(),
+        Verdict::Same => ", the same to within 1%".into(),
+        Verdict::Unclear => ", which leaves it unclear".into(),
+        _ if comparison.by_drawing => String::new(),
+        _ => format!(", {} a pass", more_or_less(difference.estimate)),
     };
-    format!("{start}, {ending}.")
+    format!("{start}{ending}.{}", scale_of_drawing(comparison))
 }
 
 /// A bar for each time, with its interval.
@@ -147,7 +163,7 @@ pub fn fps_report(header: &Header, rates: &[FrameRate]) -> Report {
     report.tables.push(table);
     report
         .notes
-        .push("Whole frames of the turning mesh, offscreen, two in flight and unpaced.".into());
+        .push("Whole frames of the turning mesh, offscreen, in batches and unpaced.".into());
     report
 }
 

@@ -13,8 +13,10 @@ pub fn report(header: &Header, experiment: &Experiment, compared: &Compared) -> 
     let Compared { gate, comparisons, .. } = compared;
     let is_gated = gate.max_ratio.or(gate.max_error).is_some();
     let mut report = Report::timed("set-ups compared", header);
-    let mut table =
-        Table::new(&["set-up", "GPU time", "ratio", "verdict", "error", "looks", "gate"], 1);
+    let mut table = Table::new(
+        &["set-up", "GPU time", "ratio", "drawing alone", "verdict", "error", "looks", "gate"],
+        1,
+    );
     for timing in compared.setups.iter().map(|setup| &setup.timing) {
         let outcome = comparisons.iter().find(|it| it.diff.candidate.id == Some(timing.id));
         let word =
@@ -23,6 +25,7 @@ pub fn report(header: &Header, experiment: &Experiment, compared: &Compared) -> 
             timing.label.clone(),
             or_none(timing.gpu_ms, |ms| duration(ms.estimate)),
             or_none(outcome.and_then(|it| it.ratio), text::ratio),
+            or_none(outcome.and_then(|it| it.draw_ratio), text::ratio),
             outcome.and_then(|it| it.verdict).map_or(NONE, Verdict::name).into(),
             or_none(outcome.and_then(|it| it.flip), |flip| format!("{:.3}", flip.patch)),
             or_none(outcome.and_then(|it| it.looks_same), |same| {
@@ -56,7 +59,11 @@ fn sentence(experiment: &Experiment, compared: &Compared, outcome: &Outcome) -> 
         Some(timed) => {
             let is_unclear = timed.verdict == Verdict::Unclear && timed.ratio.is_some();
             let doubt = if is_unclear { ", which is no clear difference," } else { "" };
-            format!("{}{doubt} and {looks}.", bench::time_clause(experiment, timed))
+            format!(
+                "{}{doubt} and {looks}.{}",
+                bench::time_clause(experiment, timed),
+                bench::scale_of_drawing(timed)
+            )
         }
     }
 }

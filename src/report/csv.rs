@@ -35,7 +35,8 @@ pub fn timings<'a>(
 ) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let headings = "model stage gpu_ms gpu_ms_low gpu_ms_high ratio ratio_low ratio_high verdict wall_ms floor_ms \
-        samples vertex_invocations fragment_invocations covered_pixels triangles device label warnings";
+        samples vertex_invocations fragment_invocations covered_pixels triangles device label warnings \
+        draw_ms draw_ms_low draw_ms_high draw_ratio draw_ratio_low draw_ratio_high";
     writer.write_record(axis.iter().flat_map(|_| ["over", "value"]).chain(headings.split(' ')))?;
     for (value, bench) in benches {
         for timing in &bench.results {
@@ -56,6 +57,8 @@ pub fn timings<'a>(
                 timing.triangles.to_string(),
             ]);
             row.extend(last_cells(header, &timing.label));
+            row.extend(cells(timing.draw_ms));
+            row.extend(cells(comparison.and_then(|comparison| comparison.draw_ratio)));
             writer.write_record(row)?;
         }
     }

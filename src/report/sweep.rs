@@ -30,12 +30,11 @@ pub fn report(header: &Header, experiment: &Experiment, sweep: &Sweep) -> Report
         let (entries, baseline) = (&group.entries, &group.baseline().name);
         let mut table = Table::new(&["", unit, "pixels a triangle"], 1);
         table.headings.extend(entries.iter().map(|entry| entry.name.clone()));
-        table.headings.extend(
-            entries[1..]
-                .iter()
-                .flat_map(|it| [format!("{} / {baseline}", it.name), "verdict".into()]),
-        );
-        for Point { value, bench, .. } in &sweep.points {
+        for entry in &entries[1..] {
+            let kind = if sweep.by_drawing(entry.id) { ", drawing alone" } else { "" };
+            table.headings.extend([format!("{} / {baseline}{kind}", entry.name), "verdict".into()]);
+        }
+        for point @ Point { value, bench, .. } in &sweep.points {
             let mut cells = vec![
                 title(header, group).into(),
                 number(*value),
@@ -47,10 +46,9 @@ pub fn report(header: &Header, experiment: &Experiment, sweep: &Sweep) -> Report
                     .map(|it| or_none(bench.timing(it.id).gpu_ms, |ms| duration(ms.estimate))),
             );
             let comparisons = entries.iter().filter_map(|entry| bench.comparison(entry.id));
-            cells.extend(
-                comparisons
-                    .flat_map(|it| [or_none(it.ratio, text::ratio), it.verdict.name().into()]),
-            );
+            cells.extend(comparisons.flat_map(|it| {
+                [or_none(sweep.ratio(point, it.ids[1]), text::ratio), it.verdict.name().into()]
+            }));
             table.rows.push(cells);
         }
         report.tables.push(table);
@@ -139,9 +137,14 @@ pub fn svg(header: &Header, experiment: &Experiment, sweep: &Sweep) -> Result<St
 
             let ratios: Vec<Curve> =
                 group.entries[1..].iter().map(|entry| (entry, sweep.ratios(entry.id))).collect();
+            let cost = if group.entries.iter().any(|it| sweep.by_drawing(it.id)) {
+                "Drawing"
+            } else {
+                "Cost"
+            };
             let up = extent(&ratios, Some(1.0), 1.1);
             let mut ratio =
-                chart::titled(right, &format!("Cost relative to {}", group.baseline().phrase()))
+                chart::titled(right, &format!("{cost} relative to {}", group.baseline().phrase()))
                     .build_cartesian_2d(across.clone().log_scale(), up.clone())?;
             chart::axes(&mut ratio, sweep.over.unit(), [16, 10])?;
             ratio.draw_series(LineSeries::new(

@@ -120,7 +120,8 @@ pub fn paint(
     for (row, subjects) in (0..).zip(arrangement.rows.iter().map(|row| &row.subjects)) {
         for (column, subject) in (0..).zip(subjects) {
             let comparison = subject.id.and_then(|id| bench?.as_ref().ok()?.comparison(id));
-            let Some((ratio, verdict)) = comparison.and_then(|it| Some((it.ratio?, it.verdict)))
+            let Some((ratio, verdict)) =
+                comparison.and_then(|it| Some((it.leading_ratio()?, it.verdict)))
             else {
                 continue;
             };

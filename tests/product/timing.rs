@@ -86,13 +86,28 @@ fn what_cannot_be_measured_is_no_figure() {
 }
 
 #[test]
-fn a_scene_that_is_mostly_floor_is_called_too_light() {
-    let speck = "bench --model lambert --mesh cube --scale 0.01 --size 1000x1000";
-    let json = Folder::new().json(speck);
+fn a_pass_that_is_mostly_fixed_cost_is_judged_by_its_drawing() {
+    let folder = Folder::new();
+    // Drawing this takes a small part of the time that clearing the picture does.
+    let text = folder.run("bench --model ggx --mesh plane --triangles 2 --scale 0.2 --size 256x256 --time 1.5 --json b.json");
+    let json: serde_json::Value = serde_json::from_str(&folder.read("b.json")).unwrap();
     assert!(
-        json["telling_size"].is_array() && json["comparisons"][0]["verdict"] != "same",
+        json["extra_copies"].as_u64().unwrap() >= 3 && json["builds"].as_u64().unwrap() >= 3,
         "{json}"
     );
+    assert!(
+        estimate(&json["results"][0]["draw_ms"]) < estimate(&json["results"][0]["gpu_ms"]) / 2.0,
+        "{json}"
+    );
+    // On a busy machine the slope may be lost in the noise, and then nothing is claimed for it.
+    let comparison = &json["comparisons"][0];
+    let has_slope = comparison["draw_ratio"].is_object();
+    assert!(
+        comparison["by_drawing"] == has_slope && text.contains("the drawing time of") == has_slope,
+        "{text}"
+    );
+    assert!(has_slope || comparison["verdict"] != "same");
+    assert!(!text.contains("--size"));
 }
 
 /// For each of lavapipe's threads in a process, the cores that it may run on.
