@@ -12,8 +12,9 @@ use crate::gpu::queries::GpuTimer;
 use crate::gpu::{Access, CommandBuffer, Device, barrier};
 use crate::render::Pass;
 
-/// A workload that is only context runs in one round of this many.
-const CONTEXT_EVERY: usize = 7;
+/// A workload that is only context runs with so many of the builds. It must run in all of their
+/// rounds, or it would find the caches colder than the others do.
+const BUILDS_WITH_CONTEXT: usize = 5;
 
 /// Something to time.
 pub struct Workload {
@@ -82,7 +83,9 @@ impl SampleQueue {
                 pass.record_copies(&cmd, copies);
             }
             timer.end(&cmd);
-            cmd.submit()?;
+            if !context || self.builds.len() < BUILDS_WITH_CONTEXT {
+                cmd.submit()?;
+            }
             recordings.push(Recording { cmd, timer, context });
         }
         recordings.iter_mut().try_for_each(|recording| recording.cmd.wait())?;
@@ -96,7 +99,7 @@ impl SampleQueue {
         let round = self.samples.rounds.len();
         let build = round % self.builds.len();
         self.samples.rounds.push(vec![None; self.builds[build].len()]);
-        let with_context = round < MIN_SAMPLES || round.is_multiple_of(CONTEXT_EVERY);
+        let with_context = build < BUILDS_WITH_CONTEXT;
         let mut order: Vec<usize> = (0..self.builds[build].len()).collect();
         order.retain(|&index| with_context || !self.builds[build][index].context);
         self.rng.shuffle(&mut order);
