@@ -88,6 +88,7 @@ impl Structs<'_> {
             vulkan_1_0: vk::PhysicalDeviceFeatures {
                 pipeline_statistics_query: basic.pipeline_statistics_query,
                 fill_mode_non_solid: basic.fill_mode_non_solid,
+                fragment_stores_and_atomics: basic.fragment_stores_and_atomics,
                 full_draw_index_uint32: basic.full_draw_index_uint32,
                 shader_float64: basic.shader_float64,
                 shader_int16: basic.shader_int16,

@@ -16,6 +16,7 @@ pub const GRAPHICS_STAGES: Stage =
 pub struct PipelineLayout {
     raw: Owned<vk::PipelineLayout>,
     sets: Vec<Arc<SetLayout>>,
+    push_bytes: usize,
 }
 
 impl PipelineLayout {
@@ -54,7 +55,7 @@ impl PipelineLayout {
         // SAFETY: all is within the device's limits.
         let raw = unsafe { device.raw.create_pipeline_layout(&info, None) }?;
         let sets = sets.iter().copied().cloned().collect();
-        Ok(Arc::new(Self { raw: Owned::new(device, raw, name), sets }))
+        Ok(Arc::new(Self { raw: Owned::new(device, raw, name), sets, push_bytes }))
     }
 
     /// The handle.
@@ -65,6 +66,11 @@ impl PipelineLayout {
     /// The device that made it.
     pub fn device(&self) -> &Arc<Device> {
         self.raw.device()
+    }
+
+    /// The types of each set's bindings, and the bytes of push constants.
+    pub fn shape(&self) -> (Vec<Vec<Type>>, usize) {
+        (self.sets.iter().map(|set| set.types.clone()).collect(), self.push_bytes)
     }
 
     /// The layout of `set = number`.

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use glam::{UVec2, uvec2};
 
 use super::difference::Difference;
+use super::heat_map::HeatMap;
 use super::scaling::Enlarged;
 use super::wireframe::Wireframe;
 use super::{Arrangement, Layout, PicturePipelines};
@@ -15,7 +16,7 @@ use crate::gpu::queries::{Clock, GpuTimer};
 use crate::gpu::{Access, CommandBuffer, Image, barrier};
 use crate::lab::Lab;
 use crate::render::{Pass, Target, TargetDesc};
-use crate::scene::{Compare, Setup};
+use crate::scene::{Compare, Setup, Term};
 
 /// One pass, and its live time.
 pub struct Cell {
@@ -23,6 +24,7 @@ pub struct Cell {
     /// Only where the set-up is smaller than the cell.
     enlarged: Option<Enlarged>,
     wireframe: Option<Arc<Wireframe>>,
+    heat_map: Option<Arc<HeatMap>>,
     /// What a debugger calls it.
     name: String,
     /// Its time in the latest frame that has finished.
@@ -48,6 +50,7 @@ impl Cell {
             pass: lab.pass(&target, setup)?,
             enlarged,
             wireframe: None,
+            heat_map: None,
             name,
             gpu_ms: None,
             timers: Vec::new(),
@@ -100,6 +103,12 @@ impl Picture {
             let image = cell.image();
             let area = cell.enlarged.as_ref().map_or(image.extent.into(), |enlarged| enlarged.area);
             cell.wireframe = Some(Wireframe::new(pipelines.wireframe(image.format)?, image, area)?);
+        }
+        if arrangement.presentation.term == Term::Overdraw {
+            for (cell, subject) in cells.iter_mut().zip(arrangement.subjects()) {
+                cell.heat_map =
+                    Some(HeatMap::new(&pipelines.lighting, &cell.pass, &subject.setup)?);
+            }
         }
         let mut differences = Vec::new();
         if arrangement.presentation.compare == Compare::Difference {
@@ -167,6 +176,9 @@ impl Picture {
             .collect();
         // SAFETY: `cmd` has just drawn the cells and keeps them. Each pass leaves colour attachments.
         unsafe {
+            for cell in &self.cells {
+                cell.heat_map.iter().for_each(|heat_map| heat_map.record(cmd, &cell.pass));
+            }
             for enlarged in self.cells.iter().flat_map(|cell| &cell.enlarged) {
                 enlarged.record(cmd);
             }

@@ -1,14 +1,15 @@
 //! The words around a picture's cells.
 
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
 
 use super::arrangement::Subject;
 use super::difference::GAIN;
+use super::heat_map::LEGEND;
 use super::layout::CAPTION;
 use super::theme::{ACCENT, INK, SOFT_INK};
 use super::{Arrangement, Layout};
-use crate::scene::Compare;
+use crate::scene::{Compare, Term};
 
 /// Paints the labels, and each cell's time where `times` has one.
 pub fn paint(painter: &Painter, arrangement: &Arrangement, layout: &Layout, times: &[Option<f64>]) {
@@ -69,6 +70,23 @@ pub fn paint(painter: &Painter, arrangement: &Arrangement, layout: &Layout, time
         let fitting = [16.0, 14.0, 12.0].map(sized).into_iter().find(|it| it.size().y <= CAPTION);
         let galley = fitting.unwrap_or_else(|| sized(11.0));
         painter.galley(row.left_bottom() + vec2(2.0, 12.0), galley, INK);
+    } else if presentation.term == Term::Overdraw {
+        heat_legend(painter, layout.rect(0, layout.count.y - 1).left_bottom() + vec2(2.0, 18.0));
+    }
+}
+
+fn heat_legend(painter: &Painter, mut at: Pos2) {
+    let write = |at: Pos2, text: &str| {
+        painter.text(at, Align2::LEFT_CENTER, text, FontId::proportional(14.0), INK).right()
+    };
+    at.x = write(at, "Shader runs a pixel:");
+    for &(runs, color) in &LEGEND[1..] {
+        painter.rect_filled(
+            Rect::from_center_size(at + vec2(18.0, 0.0), vec2(13.0, 13.0)),
+            2.0,
+            color,
+        );
+        at.x = write(at + vec2(29.0, 0.0), runs);
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use glam::{UVec2, uvec2};
 
 use super::Arrangement;
-use crate::scene::{Compare, Presentation, limits};
+use crate::scene::{Compare, Presentation, Term, limits};
 
 /// The room for labels, in points.
 const MARGIN: f32 = 12.0;
@@ -12,6 +12,7 @@ const GAP: f32 = 6.0;
 const TITLE: f32 = 56.0;
 const COLUMN_LABEL: f32 = 32.0;
 pub(super) const CAPTION: f32 = 56.0;
+const LEGEND: f32 = 26.0;
 
 /// A grid of equal cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,7 +96,11 @@ impl Layout {
 
     /// The size of the whole picture.
     pub fn size(&self) -> UVec2 {
-        let below = if self.presentation.mistake.is_some() { CAPTION } else { 0.0 };
+        let below = match self.presentation {
+            Presentation { mistake: Some(_), .. } => CAPTION,
+            Presentation { term: Term::Overdraw, .. } => LEGEND,
+            _ => 0.0,
+        };
         self.corner(self.count - 1) - self.origin + self.cell + self.pixels(MARGIN, MARGIN + below)
     }
 

@@ -7,6 +7,7 @@ pub mod canvas;
 mod cells;
 mod difference;
 mod drawing;
+pub mod heat_map;
 pub mod labels;
 mod layout;
 pub mod overlay;

@@ -6,6 +6,8 @@ pub mod brdf;
 mod deferred;
 mod gbuffer;
 pub mod geometry;
+#[cfg(feature = "lab")]
+pub mod overdraw;
 mod parts;
 mod pass;
 mod pipelines;

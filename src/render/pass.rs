@@ -15,7 +15,7 @@ use super::{Assets, Pipelines, Target};
 use crate::gpu::descriptor::{DescriptorSets, Resource};
 use crate::gpu::frames::PerFrame;
 use crate::gpu::pipeline::{GRAPHICS_STAGES, PipelineLayout};
-use crate::gpu::{Access, CommandBuffer, barrier, rendering};
+use crate::gpu::{Access, CommandBuffer, Pipeline, barrier, rendering};
 use crate::scene::{LightingStage, MAX_LIGHTS, Setup};
 
 /// What never changes in a pass. A command buffer keeps it all by one `Arc`, however many parts
@@ -35,7 +35,7 @@ pub struct Pass {
     view_sets: PerFrame<DescriptorSets>,
     ramp: Resource,
     lights: Lights,
-    front_face: vk::FrontFace,
+    pub(super) front_face: vk::FrontFace,
     layers: u32,
     background: [f32; 4],
 }
@@ -183,7 +183,10 @@ impl Pass {
 
     /// `tile` and its viewport, once for each layer. Each layer gets a nearer slice of the depth
     /// range than the last, so it covers all that came before.
-    fn viewports(&self, tile: vk::Rect2D) -> impl Iterator<Item = (vk::Rect2D, vk::Viewport)> {
+    pub(super) fn viewports(
+        &self,
+        tile: vk::Rect2D,
+    ) -> impl Iterator<Item = (vk::Rect2D, vk::Viewport)> {
         let depth = |edge: u32| edge as f32 / self.layers as f32;
         (0..self.layers).rev().map(move |layer| {
             (tile, viewport_over(tile).min_depth(depth(layer)).max_depth(depth(layer + 1)))
@@ -205,6 +208,16 @@ impl Pass {
     /// Its mesh and images.
     pub fn assets(&self) -> &Arc<Assets> {
         &self.resources.assets
+    }
+
+    /// The pipeline of each part of its mesh, in order.
+    pub fn part_pipelines(&self) -> impl Iterator<Item = &Arc<Pipeline>> {
+        self.resources.parts.draws.iter().map(|(pipeline, _)| pipeline)
+    }
+
+    /// The pipeline that lights its G-buffer, if it has one.
+    pub fn lighting_pipeline(&self) -> Option<&Arc<Pipeline>> {
+        self.resources.deferred.as_ref().map(|lighting| &lighting.pipeline)
     }
 
     /// Set 0, with the latest view.

@@ -29,6 +29,8 @@ struct Key {
     samples: vk::SampleCountFlags,
 }
 
+type Observer = Box<dyn Fn(&Arc<Pipeline>, &GraphicsPipelineDesc) + Send + Sync>;
+
 /// The layouts that the lighting shaders expect, and a cache of their pipelines.
 pub struct Pipelines {
     /// For pipelines that draw a mesh.
@@ -37,6 +39,8 @@ pub struct Pipelines {
     gbuffer_layout: Arc<PipelineLayout>,
     cache: Mutex<HashMap<Key, Arc<Pipeline>>>,
     shaders: Arc<ShaderCache>,
+    /// Hears of each pipeline that is built, and what from.
+    pub(crate) observer: Option<Observer>,
 }
 
 impl Pipelines {
@@ -59,6 +63,7 @@ impl Pipelines {
             gbuffer_layout: layout("G-buffer", &gbuffer_set)?,
             cache: Mutex::default(),
             shaders: Arc::default(),
+            observer: None,
         }))
     }
 
@@ -74,6 +79,7 @@ impl Pipelines {
             gbuffer_layout: self.gbuffer_layout.clone(),
             cache: Mutex::default(),
             shaders: self.shaders.clone(),
+            observer: None,
         }
     }
 
@@ -159,6 +165,7 @@ impl Pipelines {
         let desc = GraphicsPipelineDesc { vertex, fragment, constants: &constants, ..state };
         // SAFETY: shaderc compiled our shaders, which were written for this layout and these inputs.
         let pipeline = unsafe { desc.build(layout, &name) }?;
+        self.observer.iter().for_each(|observer| observer(&pipeline, &desc));
         let mut cache = cache();
         // Each edit of a model adds pipelines, so now and then the unused ones go.
         if cache.len() >= 512 {

@@ -56,26 +56,29 @@ pub enum Term {
     Specular,
     /// The normals, as colours.
     Normals,
+    /// How often each pixel's shader runs, as colours.
+    Overdraw,
 }
 
 impl Term {
     /// All, with their names.
-    pub const NAMED: [(Self, &str); 5] = [
+    pub const NAMED: [(Self, &str); 6] = [
         (Self::All, "all"),
         (Self::Ambient, "ambient"),
         (Self::Diffuse, "diffuse"),
         (Self::Specular, "specular"),
         (Self::Normals, "normals"),
+        (Self::Overdraw, "overdraw"),
     ];
 
     /// Changes `setup` so that only this term is left.
     pub fn isolate(self, Setup { world, settings }: &mut Setup) {
-        if !matches!(self, Self::All | Self::Ambient) {
+        if !matches!(self, Self::All | Self::Ambient | Self::Overdraw) {
             (world.ambient, world.material.emission) = (Color::BLACK, Some(Color::BLACK));
         }
         let model = &mut settings.model;
         match self {
-            Self::All => {}
+            Self::All | Self::Overdraw => {}
             Self::Ambient => world.set_lights(Vec::new()),
             Self::Diffuse => model
                 .patches
