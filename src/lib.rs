@@ -1,7 +1,7 @@
 //! An explicit Vulkan renderer that shows and times per-vertex against per-pixel lighting.
 //!
 //! [`gpu`], [`scene`], [`shader`] and [`render`] are the renderer, and build without the `lab`
-//! feature. Each of the others uses only those before it: `import`, `options`, `lab`, `picture`,
+//! feature. Each of the others uses only those before it: `import`, `options`, `lab`, `inspect`, `picture`,
 //! `measure`, `report`, `window`.
 
 pub mod gpu;
@@ -11,6 +11,8 @@ pub mod shader;
 
 #[cfg(feature = "lab")]
 pub mod import;
+#[cfg(feature = "lab")]
+pub mod inspect;
 #[cfg(feature = "lab")]
 pub mod lab;
 #[cfg(feature = "lab")]

@@ -21,6 +21,7 @@ const EXAMPLES: &str = "Examples:
   shadelab compare --vs \"--msaa 4\"           the same for any other change
   shadelab sweep --over triangles --model ggx -o sweep.html
   shadelab advise --mesh statue.glb          may it be lit per vertex?
+  shadelab inspect --gpu all                 count instructions on GPUs that you do not have
   shadelab model phong > my.glsl && shadelab --model my.glsl";
 
 /// Shows and times per-vertex against per-pixel lighting, in Vulkan. With no command, `view`.
@@ -55,6 +56,10 @@ pub enum Command {
     Diff(Diff),
     /// Say which stage to use for a mesh
     Advise(Advise),
+    /// Show each set-up's shaders as a GPU's own compiler sees them, even one that you do not have
+    Inspect(Inspect),
+    #[command(name = shadelab::inspect::child::COMMAND, hide = true)]
+    CompileForInspect,
     /// Plot a model's lobes, and test its energy and reciprocity
     Brdf(Brdf),
     /// List the Vulkan devices and what they support
@@ -202,6 +207,18 @@ pub struct Advise {
     pub output: Vec<PathBuf>,
     #[command(flatten)]
     pub timed: Timed,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// steam-deck, adreno-618, adreno-740, apple-m1, geforce-ampere or all [default: your own device]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub gpu: Vec<String>,
+    /// Also give each shader's disassembly
+    #[arg(long)]
+    pub isa: bool,
+    #[command(flatten)]
+    pub figures: Figures,
 }
 
 #[derive(Args)]

@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use shadelab::gpu::Instance;
 use shadelab::gpu::adapter::{self, Adapter};
+use shadelab::inspect::{self, Gpu};
 use shadelab::lab::Lab;
 use shadelab::measure::axis::Axis;
 use shadelab::measure::compare::Gate;
@@ -23,7 +24,9 @@ use shadelab::report::{self, Report, output};
 use shadelab::scene::{Experiment, LightingModel, parse};
 use shadelab::window::{self, lessons};
 
-use super::arguments::{Advise, Bench, Brdf, Compare, Diff, Figures, Render, Sweep, Timed, View};
+use super::arguments::{
+    Advise, Bench, Brdf, Compare, Diff, Figures, Inspect, Render, Sweep, Timed, View,
+};
 use super::outputs::Outputs;
 use super::session::Session;
 use super::{plans, terminal};
@@ -253,6 +256,44 @@ pub fn advise(session: &Session, Advise { max_error, output, timed }: &Advise) -
     outputs.deliver(&text.to_string(), &report::json(&header, body)?, |_| {
         text.html("", &Figure::of_diff(&worst))
     })
+}
+
+pub fn inspect(session: &Session, Inspect { gpu, isa, figures }: &Inspect) -> Result<()> {
+    let gpus = gpu
+        .iter()
+        .map(|name| Gpu::named(name).map_err(usage))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+    if !gpus.is_empty() {
+        Gpu::drivers_folder()?;
+    }
+    let plan = plans::compared(&figures.scene)?;
+    let experiment = plan.experiment(Pairing::WithFirst);
+    measure::diff::check_memory(&experiment, 8).map_err(usage)?;
+    let outputs = outputs(&[], &[], figures, &plan)?;
+    let lab = session.open(experiment, &outputs)?;
+    ensure!(
+        !gpus.is_empty() || inspect::can_inspect(lab.device()),
+        "the driver of {} tells nothing of its compiled shaders: name other GPUs, as in `shadelab inspect --gpu all`",
+        lab.device().adapter.name
+    );
+    let names = gpus.iter().map(|gpu| gpu.name).collect::<Vec<_>>().join(",");
+    let mut words =
+        if gpus.is_empty() { vec!["inspect"] } else { vec!["inspect", "--gpu", &names] };
+    words.extend(isa.then_some("--isa"));
+    let (header, targets) =
+        (Header::new(&lab, plan.command(&words))?, inspect::run(&lab, &gpus, *isa)?);
+    let code = if *isa { report::inspect::disassembly(&targets) } else { String::new() };
+    let text = code + &report::inspect::report(&header, &lab.experiment, &targets).to_string();
+    outputs.deliver(&text, &report::json(&header, json!({ "targets": targets }))?, no_files)?;
+    ensure!(targets.iter().any(|target| target.error.is_none()), "no driver gave an answer");
+    Ok(())
+}
+
+/// What `inspect` runs in a child process, on another GPU's driver.
+pub fn compile_for_inspect(session: &Session) -> Result<()> {
+    let answer = inspect::child::serve(&session.open_device()?, std::io::stdin())?;
+    terminal::print(format!("\n{answer}\n").as_bytes())
 }
 
 pub fn brdf(session: &Session, Brdf { output, figures }: &Brdf) -> Result<()> {

@@ -71,6 +71,8 @@ fn run(cli: Cli, log: Option<ValidationLog>) -> Result<u8> {
         Command::Sweep(arguments) => commands::sweep(&session, &arguments),
         Command::Diff(arguments) => commands::diff(&session, &arguments),
         Command::Advise(arguments) => commands::advise(&session, &arguments),
+        Command::Inspect(arguments) => commands::inspect(&session, &arguments),
+        Command::CompileForInspect => commands::compile_for_inspect(&session),
         Command::Brdf(arguments) => commands::brdf(&session, &arguments),
         Command::Devices { json } => commands::devices(&session, json.as_deref()),
         Command::Model { name } => commands::model(&name),

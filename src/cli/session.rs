@@ -1,5 +1,7 @@
 //! Opening a device, and loading an experiment onto it.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use shadelab::gpu::validation::ValidationLog;
 use shadelab::gpu::{Device, Instance};
@@ -18,6 +20,11 @@ pub struct Session {
 }
 
 impl Session {
+    /// Opens the chosen device.
+    pub fn open_device(&self) -> Result<Arc<Device>> {
+        Device::open(&Instance::new(&[], self.log.as_ref())?, None, self.device.as_deref())
+    }
+
     /// Loads `experiment` onto the chosen device. Only now are all the files known that the
     /// `outputs` must spare.
     pub fn open(&self, experiment: Experiment, outputs: &Outputs) -> Result<Lab> {
@@ -32,8 +39,7 @@ impl Session {
         all_cores: bool,
     ) -> Result<Lab> {
         // Starting a driver and reading a mesh each take a while, so they overlap.
-        let open =
-            || Device::open(&Instance::new(&[], self.log.as_ref())?, None, self.device.as_deref());
+        let open = || self.open_device();
         let open = || if all_cores { Ok((open()?, false)) } else { one_core::open(open) };
         let (contents, device) = rayon::join(|| import::contents(&experiment, &[]), open);
         let (contents, (device, one_core)) = (contents?, device?);

@@ -10,8 +10,9 @@ use super::statistics::{self, Interval};
 use super::timings::{self, Timings};
 use super::verdict::Verdict;
 use crate::gpu::queries;
+use crate::inspect::{self, Shader};
 use crate::lab::{Coverage, Lab};
-use crate::render::Target;
+use crate::render::{Target, overdraw};
 use crate::scene::experiment::{Entry, Pair, SetupId};
 use crate::scene::{LightingStage, Setup};
 
@@ -46,6 +47,10 @@ pub struct Timing {
     pub vertex_invocations: Option<u64>,
     /// Runs of the fragment shader, as the driver counts them.
     pub fragment_invocations: Option<u64>,
+    /// The lanes of all the 2×2 quads that were shaded, as we count them.
+    pub shaded_lanes: Option<u64>,
+    /// What the driver compiled its pipelines into, if it tells.
+    pub shaders: Option<Vec<Shader>>,
     /// Pixels that the mesh covers.
     pub covered_pixels: u64,
     /// The triangles of the mesh.
@@ -214,6 +219,9 @@ fn timing(
     let gpu_ms = samples.gpu_ms(own.pass);
     let pass = lab.pass(&Target::new(lab.device(), Lab::target_desc(settings))?, &entry.setup)?;
     let invocations = queries::count_invocations(lab.device(), |cmd| pass.record(cmd))?;
+    let can_count = overdraw::check(lab.device()).is_ok();
+    let lanes =
+        can_count.then(|| overdraw::count(&lab.pipelines, &pass, &entry.setup)).transpose()?;
     Ok(Timing {
         id: entry.id,
         label: entry.label.clone(),
@@ -226,6 +234,8 @@ fn timing(
         samples: walls.len(),
         vertex_invocations: invocations.map(|runs| runs.vertex),
         fragment_invocations: invocations.map(|runs| runs.fragment),
+        shaded_lanes: lanes.map(|lanes| lanes.total()),
+        shaders: inspect::own_shaders(lab, &entry.setup)?,
         covered_pixels,
         triangles: lab.triangles(&entry.setup)?,
     })

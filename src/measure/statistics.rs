@@ -194,8 +194,9 @@ pub(super) mod tests {
     #[test]
     fn a_slow_build_is_outvoted_or_else_widens_the_interval() {
         let with_builds = |builds: usize| {
-            let round =
-                |index: usize| (index % builds, [1.0, if index.is_multiple_of(builds) { 2.6 } else { 2.0 }]);
+            let round = |index: usize| {
+                (index % builds, [1.0, if index.is_multiple_of(builds) { 2.6 } else { 2.0 }])
+            };
             ratio(&(0..96).map(round).collect::<Vec<_>>(), |[a, b]| b / a).unwrap()
         };
         assert!((5..=16).all(|builds| (with_builds(builds).estimate - 2.0).abs() < 1e-9));

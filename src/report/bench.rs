@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::text::{self, Report, Table, or_none};
 use super::{chart, csv};
+use crate::inspect::Shader;
 use crate::measure::Header;
 use crate::measure::bench::{Bench, Comparison};
 use crate::measure::fps::FrameRate;
@@ -25,7 +26,8 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
         "wall",
         "over unlit",
         "vertex runs",
-        "fragment runs",
+        "pixel runs",
+        "instructions",
         "samples",
     ];
     let mut table = Table::new(&headings, 1);
@@ -38,14 +40,15 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
             or_none(timing.wall_ms, duration),
             or_none(timing.lighting_ms, |ms| duration(ms.estimate)),
             or_none(timing.vertex_invocations, count),
-            or_none(timing.fragment_invocations, count),
+            or_none(timing.shaded_lanes, count),
+            or_none(timing.shaders.as_deref(), instructions),
             count(timing.samples as u64),
         ]);
     }
     report.tables.push(table.without_empty_columns());
     report.notes = vec![
         format!(
-            "The mesh covers {} pixels, {} a triangle. The floor, a pass that only clears, is {}.",
+            "The mesh covers {} pixels, {} a triangle. Pixels are shaded in 2×2 quads, so there are more runs than that. A pass that only clears takes {}.",
             count(bench.results[0].covered_pixels),
             text::number(bench.pixels_per_triangle),
             or_none(bench.floor_ms, duration),
@@ -59,6 +62,14 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
     report.notes.extend(warnings(bench));
     report.findings = bench.comparisons.iter().map(|it| sentence(experiment, it)).collect();
     report
+}
+
+/// Such as "126/11": those of the longest vertex shader and the longest fragment shader.
+fn instructions(shaders: &[Shader]) -> String {
+    let longest = |stage: &str| {
+        shaders.iter().filter(|it| it.stage == stage).filter_map(|it| it.instructions).max()
+    };
+    ["vertex", "fragment"].map(|stage| or_none(longest(stage), count)).join("/")
 }
 
 /// What stands in the way of trusting the figures.
@@ -116,7 +127,7 @@ pub(super) fn scale_of_drawing(comparison: &Comparison) -> String {
     let screen = screen
         .map(|ms| format!(" That is {} for a full 1920×1080 screen of it.", more_or_less(ms)));
     format!(
-        "{} This pass is mostly clears and barriers, and as a whole takes {}.",
+        "{} With its clears and barriers, a whole pass takes {}.",
         screen.unwrap_or_default(),
         text::ratio_parts(whole)[0]
     )

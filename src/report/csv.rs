@@ -36,7 +36,7 @@ pub fn timings<'a>(
     let mut writer = csv::Writer::from_writer(Vec::new());
     let headings = "model stage gpu_ms gpu_ms_low gpu_ms_high ratio ratio_low ratio_high verdict wall_ms floor_ms \
         samples vertex_invocations fragment_invocations covered_pixels triangles device label warnings \
-        draw_ms draw_ms_low draw_ms_high draw_ratio draw_ratio_low draw_ratio_high";
+        draw_ms draw_ms_low draw_ms_high draw_ratio draw_ratio_low draw_ratio_high shaded_lanes";
     writer.write_record(axis.iter().flat_map(|_| ["over", "value"]).chain(headings.split(' ')))?;
     for (value, bench) in benches {
         for timing in &bench.results {
@@ -59,6 +59,7 @@ pub fn timings<'a>(
             row.extend(last_cells(header, &timing.label));
             row.extend(cells(timing.draw_ms));
             row.extend(cells(comparison.and_then(|comparison| comparison.draw_ratio)));
+            row.push(cell(timing.shaded_lanes));
             writer.write_record(row)?;
         }
     }

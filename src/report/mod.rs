@@ -9,6 +9,7 @@ mod csv;
 pub mod devices;
 pub mod diff;
 pub mod html;
+pub mod inspect;
 mod markdown;
 pub mod output;
 pub mod sweep;

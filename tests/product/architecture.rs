@@ -14,6 +14,7 @@ fn each_layer_uses_only_those_below_it() {
         ("options", 2),
         ("render", 2),
         ("lab", 3),
+        ("inspect", 4),
         ("picture", 4),
         ("measure", 5),
         ("report", 6),
@@ -35,6 +36,7 @@ fn each_layer_uses_only_those_below_it() {
             assert!(
                 matches!(layer, "gpu" | "render" | "picture")
                     || path.ends_with("window/screen.rs")
+                    || path.ends_with("inspect/recipe.rs")
                     || !code.contains("unsafe"),
                 "{path:?} is unsafe"
             );
@@ -66,7 +68,7 @@ fn siblings_used(text: &str, siblings: &BTreeMap<String, String>) -> Vec<String>
 /// In `gpu`, everything is made by a device that owns some of it, so `device.rs` is left out.
 #[test]
 fn the_files_of_a_layer_import_each_other_in_no_circle() {
-    for layer in ["gpu", "render", "picture", "measure", "report", "window"] {
+    for layer in ["gpu", "render", "inspect", "picture", "measure", "report", "window"] {
         let read = |path: std::path::PathBuf| {
             (
                 path.file_stem().unwrap().to_string_lossy().into_owned(),

@@ -1,6 +1,5 @@
 //! Other devices than the one at hand, and shaders that need their features.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use ash::vk;
@@ -11,30 +10,11 @@ use shadelab::gpu::pipeline::{Capture, GraphicsPipelineDesc, PipelineLayout};
 use shadelab::gpu::validation::ValidationLog;
 use shadelab::render::spirv;
 
-use crate::support::{Folder, refused, succeeded};
-
-const SHADELAB: &str = env!("CARGO_BIN_EXE_shadelab");
-
-/// `program` on one of Mesa's GPU drivers, over a stand-in for the hardware that runs nothing.
-fn on_driver(driver: &str, program: impl Into<PathBuf>) -> Command {
-    let cache = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty());
-    let cache = cache.map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from);
-    let gpus = cache.join("shadelab/gpus");
-    assert!(gpus.join("ld.so").exists(), "Mesa's drivers are missing: run scripts/setup --gpus");
-    let mut command = Command::new(gpus.join("ld.so"));
-    command.arg("--library-path").arg(gpus.join("lib"));
-    command.args(["--preload", &format!("lib{driver}_noop_drm_shim.so")]).arg(program.into());
-    command.env("VK_DRIVER_FILES", gpus.join(format!("icd.d/{driver}_icd.json")));
-    command
-        .env("VK_LAYER_PATH", gpus.join("explicit_layer.d"))
-        .env("DRIRC_CONFIGDIR", gpus.join("drirc.d"));
-    command.env("VK_LOADER_LAYERS_DISABLE", "~implicit~").env("MESA_SHADER_CACHE_DISABLE", "true");
-    command
-}
+use crate::support::{Folder, SHADELAB, on_gpu, refused, succeeded};
 
 /// shadelab on the Apple M1's driver, which unlike lavapipe lowers its Vulkan version on request.
 fn with_version(folder: &Folder, version: &str, arguments: &str) -> Command {
-    let mut command = on_driver("asahi", SHADELAB);
+    let mut command = on_gpu("apple-m1", SHADELAB);
     command.arg("--validate").args(arguments.split(' ')).current_dir(folder.path(""));
     command.env("MESA_VK_VERSION_OVERRIDE", version);
     command
@@ -162,9 +142,8 @@ fn a_driver_tells_what_it_compiled_or_says_that_it_cannot() {
         let error = compile(Capture::Statistics).unwrap_err().to_string();
         assert!(error.contains("VK_KHR_pipeline_executable_properties"), "{error}");
         assert!(!device.adapter.name.contains("Adreno"), "its driver has the extension");
-        let mut again = on_driver("freedreno", std::env::current_exe().unwrap());
-        let output =
-            again.env("FD_GPU_ID", "740").arg("a_driver_tells_what_it_compiled").output().unwrap();
+        let mut again = on_gpu("adreno-740", std::env::current_exe().unwrap());
+        let output = again.arg("a_driver_tells_what_it_compiled").output().unwrap();
         assert!(succeeded(output).contains("1 passed"));
     }
     assert_eq!(log.count(), 0);

@@ -129,9 +129,10 @@ fn every_flag_is_in_the_reference() {
         Folder::new(),
         std::fs::read_to_string(Path::new(ROOT).join("docs/reference.md")).unwrap(),
     );
-    for command in
-        ["view", "render", "bench", "compare", "sweep", "diff", "advise", "brdf", "devices"]
-    {
+    for command in [
+        "view", "render", "bench", "compare", "inspect", "sweep", "diff", "advise", "brdf",
+        "devices",
+    ] {
         let help = folder.run(&format!("{command} --help"));
         let flags =
             help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help");

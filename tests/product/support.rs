@@ -6,6 +6,13 @@ use serde_json::Value;
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
+pub const SHADELAB: &str = env!("CARGO_BIN_EXE_shadelab");
+
+/// `program` on one of Mesa's GPU drivers, over a stand-in for the hardware that runs nothing.
+pub fn on_gpu(name: &str, program: impl AsRef<Path>) -> Command {
+    shadelab::inspect::Gpu::named(name).unwrap()[0].command(program.as_ref()).unwrap()
+}
+
 /// An OBJ file's one triangle.
 pub const TRIANGLE: &str = "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
 
@@ -42,7 +49,7 @@ impl Folder {
 
     /// shadelab with validation and no display.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_shadelab"));
+        let mut command = Command::new(SHADELAB);
         command.arg("--validate").args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
