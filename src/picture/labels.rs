@@ -7,7 +7,7 @@ use super::arrangement::Subject;
 use super::difference::GAIN;
 use super::heat_map::LEGEND;
 use super::layout::CAPTION;
-use super::theme::{ACCENT, INK, SOFT_INK};
+use super::theme::{ACCENT, INK, PAPER, SOFT_INK};
 use super::{Arrangement, Layout};
 use crate::scene::{Compare, Term};
 
@@ -105,8 +105,22 @@ fn over_cell(painter: &Painter, cell: Rect, subject: &Subject, ms: Option<f64>, 
             true => (cell.right_bottom() + vec2(-8.0, -5.0), Align2::RIGHT_BOTTOM),
             false => (cell.left_bottom() + vec2(8.0, -5.0), Align2::LEFT_BOTTOM),
         };
-        painter.text(at, align, duration(ms), FontId::monospace(13.0), subject.color);
+        figure(&painter, (at, align), duration(ms), FontId::monospace(13.0), subject.color);
     }
+}
+
+/// Paints `text` on a dark ground, since a level fills its cell with any colour.
+pub fn figure(
+    painter: &Painter,
+    (at, align): (Pos2, Align2),
+    text: String,
+    font: FontId,
+    color: Color32,
+) {
+    let galley = painter.layout_no_wrap(text, font, color);
+    let rect = align.anchor_size(at, galley.size());
+    painter.rect_filled(rect.expand2(vec2(4.0, 1.0)), 4.0, PAPER.gamma_multiply(0.7));
+    painter.galley(rect.min, galley, color);
 }
 
 /// A time with three or four figures, in the unit that suits it.

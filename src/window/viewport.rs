@@ -8,8 +8,8 @@ use super::navigation;
 use super::rings::{self, Ring, place_in};
 use super::state::EditorState;
 use crate::measure::verdict::Verdict;
-use crate::picture::Layout;
 use crate::picture::theme::INK;
+use crate::picture::{Layout, labels};
 use crate::scene::{Camera, Compare};
 
 /// How near a handle the pointer must be to take it, in points.
@@ -132,12 +132,13 @@ pub fn paint(
             );
             let cell = displayed.layout.rect(if wiped { 0 } else { column }, row);
             // In a wipe the candidate's time has the corner, so the ratio stands above it.
-            let at = cell.right_bottom() + vec2(-8.0, if wiped { -22.0 } else { -4.0 });
-            painter.with_clip_rect(cell).text(
-                at,
-                Align2::RIGHT_BOTTOM,
+            let at = cell.right_bottom() + vec2(-8.0, if wiped { -24.0 } else { -4.0 });
+            let font = FontId::proportional(if cell.width() < 150.0 { 13.0 } else { 19.0 });
+            labels::figure(
+                &painter.with_clip_rect(cell),
+                (at, Align2::RIGHT_BOTTOM),
                 text,
-                FontId::proportional(if cell.width() < 140.0 { 14.0 } else { 19.0 }),
+                font,
                 INK,
             );
         }

@@ -82,7 +82,7 @@ pub fn numbers<T: egui::emath::Numeric>(ui: &mut Ui, values: &mut [T], speed: f6
     for value in values {
         let mut edited = *value;
         let field = DragValue::new(&mut edited).speed(speed).custom_formatter(|it, _| short(it));
-        let field = ui.add_sized([width.min(60.0), 18.0], field.update_while_editing(false));
+        let field = ui.add_sized([width.min(60.0), 20.0], field.update_while_editing(false));
         // Leaving a field takes in its text, which has fewer figures than the value.
         let is_edited =
             field.dragged() || edited.to_f64() != short(value.to_f64()).parse().unwrap_or(0.0);

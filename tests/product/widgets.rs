@@ -15,7 +15,7 @@ use shadelab::gpu::{Access, CommandBuffer, Device, Image};
 use shadelab::options::{Pairing, Plan};
 use shadelab::picture::overlay::Overlay;
 use shadelab::picture::{Drawing, canvas, theme};
-use shadelab::scene::LightingStage;
+use shadelab::scene::{LightingStage, MeshSource};
 use shadelab::window::lessons::LESSONS;
 use shadelab::window::{Editor, Options, Wake};
 
@@ -41,6 +41,8 @@ struct Harness {
     cmd: CommandBuffer,
     widgets: Vec<Widget>,
     time: f64,
+    /// What each route starts from.
+    plan: Plan,
 }
 
 fn plan() -> Plan {
@@ -48,11 +50,10 @@ fn plan() -> Plan {
 }
 
 impl Harness {
-    fn new(device: &Arc<Device>, folder: &Folder) -> Self {
+    fn new(device: &Arc<Device>, folder: &Folder, plan: Plan) -> Self {
         let mut options = Options {
-            contents: shadelab::import::contents(&plan().experiment(Pairing::ByModel), &[])
-                .unwrap(),
-            plan: plan(),
+            contents: shadelab::import::contents(&plan.experiment(Pairing::ByModel), &[]).unwrap(),
+            plan: plan.clone(),
             lesson: None,
             frames: None,
             paused: true,
@@ -77,6 +78,7 @@ impl Harness {
             cmd: CommandBuffer::new(device, "test").unwrap(),
             widgets: Vec::new(),
             time: 0.0,
+            plan,
         }
     }
 
@@ -150,7 +152,7 @@ impl Harness {
     }
 
     fn restart(&mut self, lesson: Option<usize>) {
-        self.editor.restart(plan(), lesson);
+        self.editor.restart(self.plan.clone(), lesson);
         self.context.memory_mut(|memory| {
             let options = memory.options.clone();
             *memory = Default::default();
@@ -178,12 +180,15 @@ impl Harness {
 }
 
 /// Operates every widget that can be reached from these `starts`, and returns the words on them.
+/// Of those that show at once, only the ones with `wanted` words are operated.
 fn operate_all(
+    plan: Plan,
     starts: &[Option<usize>],
+    wanted: fn(&str) -> bool,
     mut check: impl FnMut(&[Widget], &RgbImage),
 ) -> HashSet<String> {
     let (log, folder) = (ValidationLog::default(), Folder::new());
-    let mut harness = Harness::new(&Device::headless(Some(&log)).unwrap(), &folder);
+    let mut harness = Harness::new(&Device::headless(Some(&log)).unwrap(), &folder, plan);
     // Each widget is reached afresh, by the widgets that first revealed it.
     let mut routes: VecDeque<(Option<usize>, Vec<Widget>)> =
         starts.iter().map(|&start| (start, Vec::new())).collect();
@@ -195,7 +200,9 @@ fn operate_all(
         assert_eq!(log.count(), 0, "after {route:?}");
         check(&route, &frame);
         for widget in harness.widgets.iter().filter(|it| known.insert((it.id, it.words.clone()))) {
-            routes.push_back((start, [&route[..], std::slice::from_ref(widget)].concat()));
+            if !route.is_empty() || wanted(&widget.words) {
+                routes.push_back((start, [&route[..], std::slice::from_ref(widget)].concat()));
+            }
         }
     }
     drop(harness);
@@ -208,15 +215,20 @@ fn every_widget_of_the_panel_and_the_tour_works_and_leaves_the_text_whole() {
     let starts: Vec<Option<usize>> =
         [None].into_iter().chain((0..LESSONS.len()).map(Some)).collect();
     let (mut title, mut in_colour_pickers) = (None, 0);
-    let words = operate_all(&starts, |route, frame| {
-        // The panel's title shows whether the font's texture has survived.
-        let now = frame.view(SIZE.x - 296, 10, 90, 28).to_image();
-        let title = title.get_or_insert(now.clone());
-        if route.len() >= 3 && route[0].words == "Material" && route[1].words.is_empty() {
-            assert!(now == *title, "after {route:?}");
-            in_colour_pickers += 1;
-        }
-    });
+    let words = operate_all(
+        plan(),
+        &starts,
+        |_| true,
+        |route, frame| {
+            // The panel's title shows whether the font's texture has survived.
+            let now = frame.view(SIZE.x - 296, 10, 90, 28).to_image();
+            let title = title.get_or_insert(now.clone());
+            if route.len() >= 3 && route[0].words == "Material" && route[1].words.is_empty() {
+                assert!(now == *title, "after {route:?}");
+                in_colour_pickers += 1;
+            }
+        },
+    );
     assert!(in_colour_pickers >= 5, "{in_colour_pickers}");
     for expected in [
         "knot",
@@ -228,6 +240,18 @@ fn every_widget_of_the_panel_and_the_tour_works_and_leaves_the_text_whole() {
         "Lightingingammaspace",
         "Savescene",
     ] {
+        assert!(words.contains(expected), "{expected} is not among {words:?}");
+    }
+}
+
+#[test]
+fn every_widget_for_a_level_works() {
+    let (folder, mut plan) = (Folder::new(), plan());
+    folder.write("stage.gltf", crate::levels::stage(2, 10.0));
+    plan.first.world.mesh.source = MeshSource::File(folder.path("stage.gltf"));
+    let sections = |words: &str| matches!(words, "Nodes" | "Lights" | "Cameraandtransform");
+    let words = operate_all(plan, &[None], sections, |_, _| ());
+    for expected in ["only", "hide", "Thefileslights", "Editacopy", "Top", "file"] {
         assert!(words.contains(expected), "{expected} is not among {words:?}");
     }
 }

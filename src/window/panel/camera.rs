@@ -59,8 +59,10 @@ fn file_cameras(ui: &mut Ui, state: &mut EditorState, view: &Viewpoint) {
     let now = view.world.camera.from_file.as_ref().and_then(|it| rig.camera_index(it).ok());
     row(ui, "From file", |ui| {
         let text = now.map_or(format!("Choose among {}", rig.cameras.len()), name);
-        let list = ComboBox::from_id_salt("cameras").selected_text(text).width(186.0).truncate();
-        ui.set_max_width(190.0);
+        let list = ComboBox::from_id_salt("cameras")
+            .selected_text(text)
+            .width(ui.available_width() - 12.0)
+            .truncate();
         list.show_ui(ui, |ui| {
             for index in 0..rig.cameras.len() {
                 if ui.selectable_label(now == Some(index), name(index)).clicked() {
