@@ -99,7 +99,7 @@ fn undisturbed<const N: usize>(
         |times: &[f64; N], side: usize| sides[side].partition_point(|&time| time < times[side]);
     let mut rounds = rounds.to_vec();
     rounds.sort_by_cached_key(|times| (0..N).map(|side| rank(times, side)).max());
-    rounds.truncate((rounds.len() / 3).max(MIN_SAMPLES));
+    rounds.truncate((rounds.len() / 3).max(3));
     median(&rounds.into_iter().map(contrast).collect::<Vec<_>>())
 }
 
