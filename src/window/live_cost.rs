@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::Wake;
 use super::job::Job;
@@ -20,6 +20,7 @@ use crate::scene::{Presentation, Setup};
 /// Frames in the plot.
 pub const HISTORY: usize = 120;
 const SETTLE: Duration = Duration::from_millis(400);
+const SLOWEST_MS: f64 = 300.0;
 const BUDGET: Budget = Budget::AtMost(Duration::from_secs(2));
 
 pub struct LiveCost {
@@ -30,6 +31,7 @@ pub struct LiveCost {
     /// What these are for, and since when.
     subject: Option<(Vec<Setup>, Presentation)>,
     changed: Instant,
+    frames: u64,
     cancelled: Arc<AtomicBool>,
     job: Option<Job<Bench>>,
     wake: Wake,
@@ -43,6 +45,7 @@ impl LiveCost {
             bench: None,
             subject: None,
             changed,
+            frames: 0,
             cancelled: Arc::default(),
             job: None,
             wake,
@@ -60,7 +63,7 @@ impl LiveCost {
         let presentation = Presentation { wipe: 0.0, ..picture.arrangement().presentation };
         let subject = (lab.experiment.setups().map(still).collect(), presentation);
         if self.subject.as_ref() != Some(&subject) {
-            self.history = vec![VecDeque::new(); picture.cells().len()];
+            (self.history, self.frames) = (vec![VecDeque::new(); picture.cells().len()], 0);
             (self.subject, self.changed, self.bench) = (Some(subject), Instant::now(), None);
             self.cancelled.store(true, Ordering::Relaxed);
         }
@@ -69,6 +72,7 @@ impl LiveCost {
             self.changed = Instant::now();
             self.cancelled.store(true, Ordering::Relaxed);
         }
+        self.frames += 1;
         for (times, cell) in self.history.iter_mut().zip(picture.cells()) {
             times.extend(cell.gpu_ms);
             times.drain(..times.len().saturating_sub(HISTORY));
@@ -78,6 +82,17 @@ impl LiveCost {
             self.bench = (!self.cancelled.load(Ordering::Relaxed)).then_some(bench);
         }
         if self.bench.is_some() || self.job.is_some() {
+            return None;
+        }
+        // A cell's time arrives two frames after it was drawn, so a paused window draws a few more.
+        if self.frames < 5 {
+            return Some(Duration::ZERO);
+        }
+        // The run shares the window's queue, and would hold up each frame for several passes.
+        let quickest = |times: &VecDeque<f64>| times.iter().copied().reduce(f64::min);
+        if self.history.iter().filter_map(quickest).any(|ms| ms > SLOWEST_MS) {
+            self.bench =
+                Some(Err(anyhow!("This is too slow to compare here: use `shadelab bench`.")));
             return None;
         }
         let Some(wait) = SETTLE.checked_sub(self.changed.elapsed()) else {
@@ -90,8 +105,7 @@ impl LiveCost {
             self.job = Some(Job::start(&self.wake, move || bench::run(&lab, BUDGET, &proceed)));
             return None;
         };
-        // A cell's time arrives two frames after it was drawn, so a paused window draws a few more.
-        Some(if self.history.iter().all(|times| times.len() >= 3) { wait } else { Duration::ZERO })
+        Some(wait)
     }
 
     /// Each cell's median over the latest frames, which is steady enough to read.
