@@ -1,4 +1,4 @@
-//! Compiles every shader variant to SPIR-V, and writes the tables that embed it in the binary.
+//! Compiles the common shader variants to SPIR-V, and writes the tables that embed it in the binary.
 
 use std::collections::BTreeSet;
 use std::error::Error;
@@ -9,6 +9,7 @@ use std::{env, fs, process, thread};
 mod compiler;
 #[path = "src/shader/needs.rs"]
 mod needs;
+#[expect(dead_code, reason = "the rarer variants are compiled at run time")]
 #[path = "src/shader/variant.rs"]
 mod variant;
 
@@ -56,7 +57,7 @@ fn build() -> Result<()> {
     Ok(())
 }
 
-/// Every shader that a built-in model or an example can ask for.
+/// Every shader that an example can ask for, or a built-in model in a scene with no rarer features.
 fn list_jobs<'a>(sources: &[Source<'a>]) -> Result<Vec<Job<'a>>> {
     let compiler = Compiler::new()?;
     let mut jobs: BTreeSet<Job> = BTreeSet::new();
@@ -64,8 +65,8 @@ fn list_jobs<'a>(sources: &[Source<'a>]) -> Result<Vec<Job<'a>>> {
         let needs =
             Needs::from_probe(&compiler.compile(sources, &variant::probe(), Some(model))?);
         let mut variants = vec![variant::probe(), variant::brdf()];
-        variants.extend(variant::deferred_lighting(true));
-        for features in Features::all() {
+        variants.extend(variant::deferred_lighting(Some(needs), Features::default()));
+        for features in Features::embedded() {
             variants.extend(variant::vertex_lit(needs, features));
             variants.extend(variant::pixel_lit(needs, features));
         }
@@ -75,8 +76,8 @@ fn list_jobs<'a>(sources: &[Source<'a>]) -> Result<Vec<Job<'a>>> {
         }
     }
 
-    let mut unlit = variant::deferred_lighting(false).to_vec();
-    for features in Features::all() {
+    let mut unlit = variant::deferred_lighting(None, Features::default()).to_vec();
+    for features in Features::embedded() {
         unlit.extend(variant::unlit(features));
         unlit.extend(variant::deferred_geometry(features));
     }

@@ -4,21 +4,25 @@
 
 #include "include/view.glsl"
 #include "include/material.glsl"
+#include "include/maps.glsl"
+#include "include/gbuffer_maps.glsl"
 #include "include/octahedron.glsl"
 #ifndef UNLIT
 #include "include/lighting.glsl"
+#include "include/shadow.glsl"
 #endif
 
-layout(constant_id = 2) const bool ONE_MATERIAL = false;
+layout(constant_id = 12) const bool ONE_MATERIAL = false;
 
-layout(set = 1, binding = 0) uniform sampler2D gbuffer_albedo_map;
+layout(set = 1, binding = 0) uniform sampler2D gbuffer_albedo_occlusion;
 layout(set = 1, binding = 1) uniform usampler2D gbuffer_surface;
-layout(set = 1, binding = 2) uniform sampler2D gbuffer_depth;
-layout(set = 1, binding = 3) readonly buffer Parts {
+layout(set = 1, binding = 2) uniform usampler2D gbuffer_maps;
+layout(set = 1, binding = 3) uniform sampler2D gbuffer_depth;
+layout(set = 1, binding = 4) readonly buffer Parts {
     Material materials[];
 };
 // With one material no pixel has to look its own up, and a uniform is quicker to read.
-layout(set = 1, binding = 4) uniform FirstPart {
+layout(set = 1, binding = 5) uniform FirstPart {
     Material first_material;
 };
 
@@ -29,20 +33,26 @@ layout(location = 0) out vec4 out_color;
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     float depth = texelFetch(gbuffer_depth, pixel, 0).r;
-    vec3 map = texelFetch(gbuffer_albedo_map, pixel, 0).rgb;
     uvec2 surface = texelFetch(gbuffer_surface, pixel, 0).xy;
+    uvec2 other_maps = pack_maps(NO_MAPS);
+#ifdef GBUFFER_MAPS
+    other_maps = texelFetch(gbuffer_maps, pixel, 0).xy;
+#endif
     Material material = first_material;
     if (!ONE_MATERIAL) {
         // A GPU may also run this for undrawn neighbours of a pixel, whose number is garbage.
         material = materials[min(surface.y, uint(materials.length()) - 1u)];
     }
+    material = with_maps(material, unpack_maps(texelFetch(gbuffer_albedo_occlusion, pixel, 0), other_maps));
 #ifdef UNLIT
-    out_color = vec4(material.tint * map, 1.0);
+    out_color = vec4(material.tint, 1.0);
 #else
     // Undoing the projection gives the position back, so it need not be stored.
-    vec4 position = view.world_from_clip * vec4(v_clip, depth, 1.0);
-    Reflection lit = light_point(material, position.xyz / position.w, unpack_normal(surface.x));
-    out_color = vec4(material.emission + map * lit.diffuse + lit.specular, 1.0);
+    vec4 unprojected = view.world_from_clip * vec4(v_clip, depth, 1.0);
+    vec3 position = unprojected.xyz / unprojected.w;
+    vec3 normal = unpack_normal(surface.x);
+    float unshadowed = unshadowed_share(position, normal, material.bulge);
+    out_color = vec4(light_point(material, position, normal, LIGHTS, unshadowed), 1.0);
 #endif
 }
 

@@ -1,11 +1,14 @@
 #version 450
 // No lighting: the colour is the albedo.
 
-#include "include/albedo_fragment.glsl"
+#include "include/part.glsl"
+#include "include/maps_fragment.glsl"
 
 layout(location = 0) flat in vec3 v_tint;
 layout(location = 0) out vec4 out_color;
 
 void main() {
-    out_color = vec4(v_tint * albedo_map(), 1.0);
+    Maps maps = read_maps();
+    test_alpha(maps);
+    out_color = with_alpha(v_tint * maps.albedo, maps);
 }

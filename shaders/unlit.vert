@@ -1,9 +1,9 @@
 #version 450
-// No lighting: the baseline that shows what a pass costs before any light.
+// No lighting: for unlit materials, and as the baseline that shows what a pass costs before any light.
 
 #include "include/view.glsl"
 #include "include/part.glsl"
-#include "include/albedo_vertex.glsl"
+#include "include/maps_vertex.glsl"
 
 layout(location = 0) in vec3 position;
 
@@ -13,5 +13,5 @@ layout(location = 0) flat out vec3 v_tint;
 void main() {
     gl_Position = view.clip_from_model * vec4(position, 1.0);
     v_tint = material.tint;
-    pass_albedo_map();
+    pass_map_inputs();
 }

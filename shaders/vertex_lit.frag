@@ -1,31 +1,29 @@
 #version 450
-// Per-vertex lighting: the light is already known, and the pixel only applies the albedo map.
+// Per-vertex lighting: the light is already known, and the pixel only applies its maps.
 
 #include "include/part.glsl"
-#include "include/albedo_fragment.glsl"
-
-#ifdef BOTH_FACES
-const int SIDES = 2;
-#define SEEN(sides) (gl_FrontFacing ? sides[0] : sides[1])
-#else
-const int SIDES = 1;
-#define SEEN(sides) sides[0]
-#endif
-
-layout(location = 0) centroid in vec3 v_light[SIDES];
-#ifdef HIGHLIGHT
-layout(location = 2) centroid in vec3 v_highlight[SIDES];
+#include "include/maps_fragment.glsl"
+#include "include/gouraud_fragment.glsl"
+#ifdef SHADOW_SLOT
+#include "include/surface_fragment.glsl"
+#include "include/lights.glsl"
+#include "include/shadow.glsl"
 #endif
 
 layout(location = 0) out vec4 out_color;
 
 void main() {
-    vec3 color = SEEN(v_light);
-#if defined(TEXTURED) || defined(COLORED)
-    color = material.emission + albedo_map() * color;
+    Maps maps = read_maps();
+    test_alpha(maps);
+    vec3 color = blended_light(MAIN_SLOT, maps);
+#ifdef PIXEL_EMISSION
+    color += emitted(with_maps(material, maps));
 #endif
-#ifdef HIGHLIGHT
-    color += SEEN(v_highlight);
+#ifdef OCCLUSION_SLOT
+    color += blended_light(INDIRECT_SLOT, maps) * with_maps(material, maps).occlusion;
 #endif
-    out_color = vec4(color, 1.0);
+#ifdef SHADOW_SLOT
+    color += blended_light(SHADOWED_SLOT, maps) * unshadowed_share(v_position, mesh_normal(), material.bulge);
+#endif
+    out_color = with_alpha(color, maps);
 }

@@ -3,46 +3,37 @@
 
 #include "include/view.glsl"
 #include "include/part.glsl"
-#include "include/albedo_vertex.glsl"
+#include "include/maps_vertex.glsl"
 #include "include/lighting.glsl"
+#include "include/gouraud_vertex.glsl"
+#ifdef SHADOW_SLOT
+#include "include/surface_vertex.glsl"
+#endif
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
-
-// A vertex cannot know which side of its triangle will be seen, so with BOTH_FACES it lights two.
-#ifdef BOTH_FACES
-const int SIDES = 2;
-#else
-const int SIDES = 1;
-#endif
-
-layout(location = 0) centroid out vec3 v_light[SIDES];
-#ifdef HIGHLIGHT
-// Kept apart only where there is both a highlight and a map that must not tint it.
-layout(location = 2) centroid out vec3 v_highlight[SIDES];
-#endif
-
-void light_side(int side, vec3 world_position, vec3 world_normal) {
-    Reflection lit = light_point(material, world_position, world_normal);
-#if defined(HIGHLIGHT)
-    v_light[side] = lit.diffuse;
-    v_highlight[side] = lit.specular;
-#elif defined(TEXTURED) || defined(COLORED)
-    v_light[side] = lit.diffuse;
-#else
-    v_light[side] = material.emission + lit.diffuse + lit.specular;
-#endif
-}
 
 void main() {
     gl_Position = view.clip_from_model * vec4(position, 1.0);
     vec3 world_position = (view.world_from_model * vec4(position, 1.0)).xyz;
     vec3 world_normal = normalize(view.normal_matrix * normal);
-    light_side(0, world_position, world_normal);
-#ifdef BOTH_FACES
-    light_side(1, world_position, -world_normal);
+    pass_map_inputs();
+
+    // All the light is summed here, but for what a map or a shadow must dim at each pixel.
+    Share rest = Share(0, LIGHTS, true, true);
+#ifdef PIXEL_EMISSION
+    rest.emission = false;
 #endif
-    pass_albedo_map();
+#ifdef OCCLUSION_SLOT
+    pass_light(INDIRECT_SLOT, world_position, world_normal, Share(0, 0, true, false));
+    rest.indirect = false;
+#endif
+#ifdef SHADOW_SLOT
+    pass_light(SHADOWED_SLOT, world_position, world_normal, Share(0, 1, false, false));
+    pass_surface(world_position, world_normal);
+    rest.first = 1;
+#endif
+    pass_light(MAIN_SLOT, world_position, world_normal, rest);
 }
 
 // One file of shaders/models/, or yours. It comes last, so that its macros cannot touch our code.

@@ -1,43 +1,48 @@
 // The sum over the lights. The stages differ only in where they call it.
+// Each function returns the light that the albedo multiplies, and the highlight to add after that.
+
+#extension GL_EXT_control_flow_attributes : require
 
 #include "include/model_interface.glsl"
+#include "include/lights.glsl"
+#ifdef ENVIRONMENT
+#include "include/environment.glsl"
+#endif
 
-// Fixed when the pipeline is built, so the driver unrolls the loops and drops unused lights.
-layout(constant_id = 0) const int DIRECTIONAL_LIGHTS = 1;
-layout(constant_id = 1) const int POINT_LIGHTS = 0;
+// The light of the lamps from `first` up to `end`. `unshadowed` is the share of lamp 0 that arrives.
+Reflection direct_light(Material material, vec3 position, vec3 normal, int first, int end, float unshadowed) {
+    // A metal has no diffuse light, and its highlight takes its colour.
+    float metalness = METALLIC ? material.metalness : 0.0;
+    vec3 specular = METALLIC ? mix(material.specular, material.tint, metalness) : material.specular;
+    Surface surface = Surface(normal, specular, material.shininess, material.roughness, material.custom);
+    vec3 to_eye = normalize(view.eye - position);
 
-struct LightSource {
-    vec3 vector; // the direction toward a directional light, or a point light's position
-    vec3 color;
-};
-
-// Four lights of 32 bytes fill the 128 bytes that every device has. Directional ones come first.
-layout(push_constant) uniform Lights {
-    LightSource sources[4];
-} lights;
-
-void add_light(inout Reflection sum, Reflection reflection, vec3 color) {
-    sum.diffuse += color * reflection.diffuse;
-    sum.specular += color * reflection.specular;
+    Reflection sum = Reflection(vec3(0.0), vec3(0.0));
+    [[unroll]] for (int i = first; i < end; i++) {
+        vec3 to_light;
+        vec3 color = incoming_light(i, position, to_light) * (i == 0 ? unshadowed : 1.0);
+        Reflection reflection = shade(surface, to_light, to_eye);
+        sum.diffuse += color * reflection.diffuse;
+        sum.specular += color * reflection.specular;
+    }
+    return Reflection(sum.diffuse * (1.0 - metalness), sum.specular);
 }
 
-// Returns the light to multiply by the albedo map, and the highlight to add after that.
-Reflection light_point(Material material, vec3 position, vec3 normal) {
-    Surface surface =
-        Surface(normal, material.specular, material.shininess, material.roughness, material.custom);
-    vec3 to_eye = normalize(view.eye - position);
-    Reflection sum = Reflection(view.ambient, vec3(0.0));
+// The light from all round.
+Reflection indirect_light(Material material, vec3 position, vec3 normal) {
+    Reflection sum = Reflection(lighting.ambient, vec3(0.0));
+#ifdef ENVIRONMENT
+    Reflection environment = environment_light(material, normal, normalize(view.eye - position));
+    sum = Reflection(sum.diffuse + environment.diffuse, environment.specular);
+#endif
+    float occlusion = OCCLUDED ? material.occlusion : 1.0;
+    return Reflection(occlusion * sum.diffuse, occlusion * sum.specular);
+}
 
-    for (int i = 0; i < DIRECTIONAL_LIGHTS; i++) {
-        LightSource light = lights.sources[i];
-        add_light(sum, shade(surface, light.vector, to_eye), light.color);
-    }
-    for (int i = 0; i < POINT_LIGHTS; i++) {
-        LightSource light = lights.sources[DIRECTIONAL_LIGHTS + i];
-        vec3 offset = light.vector - position;
-        // The floor keeps a light that sits on the surface from dividing by zero.
-        float closeness = inversesqrt(max(dot(offset, offset), 1e-12));
-        add_light(sum, shade(surface, offset * closeness, to_eye), light.color * (closeness * closeness));
-    }
-    return Reflection(material.tint * sum.diffuse, sum.specular);
+// The colour of a point under the first `count` lamps and the light from all round.
+vec3 light_point(Material material, vec3 position, vec3 normal, int count, float unshadowed) {
+    Reflection direct = direct_light(material, position, normal, 0, count, unshadowed);
+    Reflection indirect = indirect_light(material, position, normal);
+    vec3 diffuse = indirect.diffuse + direct.diffuse;
+    return emitted(material) + material.tint * diffuse + direct.specular + indirect.specular;
 }

@@ -10,4 +10,23 @@ struct Material {
     vec4 custom;
     vec2 tiling;
     vec2 offset;
+    vec3 f0; // how much of an environment it mirrors head-on, where it is not a metal
+    float metalness;
+    vec2 normal_scale;
+    vec2 shininess_range; // the least and the most that a roughness map can make it
+    float opacity;
+    float alpha_cutoff;
+    float occlusion;
+    float occlusion_strength;
+    float bulge; // how far the smooth surface that the normals describe stands out from the triangles
 };
+
+// Where these are false, the driver drops the arithmetic for an emission of 0, a metalness of 0
+// and an occlusion of 1.
+layout(constant_id = 6) const bool EMISSIVE = false;
+layout(constant_id = 7) const bool METALLIC = false;
+layout(constant_id = 8) const bool OCCLUDED = false;
+
+vec3 emitted(Material material) {
+    return EMISSIVE ? material.emission : vec3(0.0);
+}

@@ -1,5 +1,10 @@
 // What a lighting model is given, and what it returns. All directions are unit vectors.
 
+#ifdef HALF
+// Marks the model's arithmetic, which src/shader/half.rs then turns to 16 bits.
+precision mediump float;
+#endif
+
 struct Surface {
     vec3 normal;
     vec3 specular;
@@ -23,3 +28,5 @@ vec3 ramp(float t) {
 }
 
 Reflection shade(Surface surface, vec3 to_light, vec3 to_eye);
+
+precision highp float;

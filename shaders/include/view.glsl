@@ -6,5 +6,5 @@ layout(set = 0, binding = 0) uniform View {
     mat4 world_from_clip;
     mat3 normal_matrix;
     vec3 eye;
-    vec3 ambient;
+    float handedness; // -1 where the model transform mirrors, else 1
 } view;

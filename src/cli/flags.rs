@@ -44,7 +44,7 @@ fn flag(about: &Description) -> Arg {
         .help(about.help)
         .value_parser(Suggesting(about.choices.clone()));
     // Lets a value begin with a minus, as in `--light -1,1,1`.
-    let numeric = ["X,Y", "U,V", "A,B,C", "COLOR", "NUMBER", "DEG"];
+    let numeric = ["X,Y", "U,V", "A,B,C", "COLOR", "N", "DEG"];
     let flag =
         flag.allow_hyphen_values(numeric.iter().any(|start| about.value_name.starts_with(start)));
     let may_be_path = (about.is_path)("a.glsl".as_ref());
@@ -153,7 +153,8 @@ mod tests {
             [(); 5].map(|()| Vec3::from([(); 3].map(|()| 20.0 * rng.f32() - 10.0)));
         let colors = [Color::Linear(a.abs()), Color::Srgb([rng.u8(..), 0, 255]), Color::WHITE];
         let color = |rng: &mut fastrand::Rng| rng.choice(colors).unwrap();
-        let point = Light { kind: LightKind::Point, vector: b, color: color(rng) };
+        let point = Light { kind: LightKind::Point, ..Light::toward(b, color(rng)) };
+        let spot = Light { range: Some(2.5), ..point.as_kind(LightKind::Spot) };
         let mut setup = Setup::default();
         let Setup { world, settings } = &mut setup;
         if rng.bool() {
@@ -169,7 +170,14 @@ mod tests {
             ["a", "b c"][..rng.usize(0..3)].iter().map(|name| folder.join(name)).collect();
         world.faces = rng.choice([None, Some(Faces::Both), Some(Faces::Front)]).unwrap();
         (world.scale, world.rotate, world.ambient, world.background) =
-            (c, d, color(rng), color(rng));
+            (c, d, rng.bool().then(|| color(rng)), color(rng));
+        let environments = [EnvironmentSource::None, EnvironmentSource::File(folder.join("a.hdr"))];
+        world.environment = rng.choice(environments).filter(|_| rng.bool());
+        world.material.maps.switches().into_iter().for_each(|(_, on)| *on = rng.bool());
+        (settings.shadows, settings.vertex_highlights) = (rng.bool(), rng.bool());
+        settings.pixel_lights = rng.bool().then(|| rng.u32(0..40));
+        settings.precision = rng.choice(Precision::NAMED).unwrap().0;
+        settings.set_stage_of("a=b, c", rng.bool().then_some(LightingStage::Mixed));
         let [eye, target, up] = [e, a, b].map(|it| rng.bool().then_some(it.as_dvec3()));
         let fov = rng.bool().then(|| 1.0 + 170.0 * rng.f32());
         world.camera = CameraChoice { from_file: None, eye, target, up, fov };
@@ -187,6 +195,7 @@ mod tests {
             vec![Light::RIG[1]],
             vec![Light::RIG[0], point],
             vec![point],
+            vec![point, spot],
         ];
         world.lights = rng.choice(lights).unwrap();
         let material = &mut world.material;

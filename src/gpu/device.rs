@@ -124,7 +124,11 @@ fn create(instance: &ash::Instance, adapter: &Adapter) -> Result<ash::Device> {
     let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
 
     let mut enabled = features::Structs::enabling(&adapter.features, adapter.optional);
-    let mut enabled = enabled.chain(adapter.has_1_3(), adapter.optional.executable_info);
+    let mut enabled = enabled.chain(
+        adapter.has_1_3(),
+        adapter.optional.executable_info,
+        adapter.portability_subset,
+    );
 
     let from = |family: u32, priorities: &'static [f32]| {
         vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(priorities)

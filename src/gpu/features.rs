@@ -23,6 +23,9 @@ pub struct Optional {
     pub terminate: bool,
     /// `pipelineExecutableInfo`: the driver tells what it compiled a pipeline into.
     pub executable_info: bool,
+    /// `mutableComparisonSamplers`: samplers that compare depths. It is a feature only on a device
+    /// with the portability subset, such as MoltenVK's; all others simply have them.
+    pub portable_comparison: bool,
 }
 
 /// Asks a device for its features. An error says what it lacks that we need.
@@ -42,8 +45,9 @@ pub(super) unsafe fn query(
         return Err(format!("it has Vulkan 1.2 without {}", name.to_string_lossy()));
     }
     let mut all = Structs::default();
-    let mut chain =
-        all.chain(has_1_3, lists(extensions, khr::pipeline_executable_properties::NAME));
+    let has_executables = lists(extensions, khr::pipeline_executable_properties::NAME);
+    let is_subset = lists(extensions, khr::portability_subset::NAME);
+    let mut chain = all.chain(has_1_3, has_executables, is_subset);
     // SAFETY: the device knows every struct in the chain.
     unsafe { instance.get_physical_device_features2(adapter, &mut chain) };
 
@@ -64,6 +68,7 @@ pub(super) unsafe fn query(
         demote: all.demote.shader_demote_to_helper_invocation == vk::TRUE,
         terminate: all.terminate.shader_terminate_invocation == vk::TRUE,
         executable_info: all.executables.pipeline_executable_info == vk::TRUE,
+        portable_comparison: all.subset.mutable_comparison_samplers == vk::TRUE,
     })
 }
 
@@ -78,6 +83,7 @@ pub(super) struct Structs<'a> {
     demote: vk::PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'a>,
     terminate: vk::PhysicalDeviceShaderTerminateInvocationFeatures<'a>,
     executables: vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'a>,
+    subset: vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'a>,
 }
 
 impl Structs<'_> {
@@ -105,6 +111,7 @@ impl Structs<'_> {
             demote: off.demote.shader_demote_to_helper_invocation(optional.demote),
             terminate: off.terminate.shader_terminate_invocation(optional.terminate),
             executables: off.executables.pipeline_executable_info(optional.executable_info),
+            subset: off.subset.mutable_comparison_samplers(optional.portable_comparison),
         }
     }
 
@@ -113,6 +120,7 @@ impl Structs<'_> {
         &mut self,
         has_1_3: bool,
         has_executables: bool,
+        is_subset: bool,
     ) -> vk::PhysicalDeviceFeatures2<'_> {
         let mut chain = vk::PhysicalDeviceFeatures2::default()
             .features(self.vulkan_1_0)
@@ -123,6 +131,9 @@ impl Structs<'_> {
             true => chain.push_next(&mut self.demote).push_next(&mut self.terminate),
             false => chain.push_next(&mut self.dynamic_state),
         };
+        if is_subset {
+            chain = chain.push_next(&mut self.subset);
+        }
         if has_executables { chain.push_next(&mut self.executables) } else { chain }
     }
 }

@@ -61,12 +61,15 @@ pub struct ImageDesc {
     pub samples: vk::SampleCountFlags,
     /// Whether it has mip levels, each half the size of the last, down to one pixel.
     pub mipmaps: bool,
+    /// Whether it is the six square faces of a cube, which a shader reads by direction.
+    pub cube: bool,
 }
 
 impl ImageDesc {
     /// An image with one level and one sample.
     pub fn new(format: vk::Format, extent: vk::Extent2D, usage: Usage) -> Self {
-        Self { format, extent, usage, samples: vk::SampleCountFlags::TYPE_1, mipmaps: false }
+        let samples = vk::SampleCountFlags::TYPE_1;
+        Self { format, extent, usage, samples, mipmaps: false, cube: false }
     }
 
     /// How many mip levels it has.
@@ -76,7 +79,7 @@ impl ImageDesc {
 
     /// Whether `device` can make such an image, and a view of it, at some size.
     fn is_supported(&self, device: &Device) -> bool {
-        let Self { format, usage, samples, mipmaps, .. } = *self;
+        let Self { format, extent, usage, samples, mipmaps, cube } = *self;
         let attachment = Usage::COLOR_ATTACHMENT | Usage::DEPTH_STENCIL_ATTACHMENT;
         let other_uses = match usage.contains(Usage::TRANSIENT_ATTACHMENT) {
             true => Usage::TRANSIENT_ATTACHMENT,
@@ -98,7 +101,8 @@ impl ImageDesc {
             && (attachment | other_uses).contains(usage)
             && usage.intersects(attachment | Usage::SAMPLED)
             && samples.as_raw().is_power_of_two()
-            && (samples == vk::SampleCountFlags::TYPE_1 || !mipmaps)
+            && (samples == vk::SampleCountFlags::TYPE_1 || !(mipmaps || cube))
+            && (!cube || extent.width == extent.height)
             && supported_samples().is_ok_and(|limits| limits.sample_counts.contains(samples))
     }
 }
@@ -106,10 +110,11 @@ impl ImageDesc {
 impl Image {
     /// Makes an image in the GPU's own memory. Its contents are undefined.
     pub fn new(device: &Arc<Device>, name: &str, desc: ImageDesc) -> Result<Self> {
-        let ImageDesc { format, extent, usage, samples, .. } = desc;
+        let ImageDesc { format, extent, usage, samples, cube, .. } = desc;
         let vk::Extent2D { width, height } = extent;
         let limits = &device.adapter.properties.limits;
-        let mut limit = limits.max_image_dimension2_d;
+        let mut limit =
+            if cube { limits.max_image_dimension_cube } else { limits.max_image_dimension2_d };
         if usage.contains(Usage::COLOR_ATTACHMENT) {
             limit = limit.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
         }
@@ -119,12 +124,17 @@ impl Image {
             "the {name} would be {width}x{height}, past this device's limit of {limit} pixels a side"
         );
         ensure!(desc.is_supported(device), "this device cannot make the {name}: {desc:?}");
+        let (flags, layers, view_type) = match cube {
+            true => (vk::ImageCreateFlags::CUBE_COMPATIBLE, 6, vk::ImageViewType::CUBE),
+            false => (vk::ImageCreateFlags::empty(), 1, vk::ImageViewType::TYPE_2D),
+        };
         let info = vk::ImageCreateInfo::default()
+            .flags(flags)
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
             .extent(extent.into())
             .mip_levels(desc.levels())
-            .array_layers(1)
+            .array_layers(layers)
             .samples(samples)
             .usage(usage);
         // SAFETY: the device supports all of this.
@@ -137,7 +147,7 @@ impl Image {
         let piece = &memory.allocation;
         // SAFETY: the piece meets the image's requirements, and lives as long as it does.
         unsafe { device.raw.bind_image_memory(image.raw(), piece.memory(), piece.offset()) }?;
-        let view = new_view(device, name, image.raw(), format)?;
+        let view = new_view(device, name, image.raw(), format, view_type)?;
         let handles = ImageRef { raw: image.raw(), view: view.raw(), format, extent };
         Ok(Self { handles, usage, _view: view, image, _memory: memory })
     }
@@ -213,7 +223,7 @@ pub fn level(mip_level: u32) -> vk::ImageSubresourceLayers {
         .layer_count(1)
 }
 
-/// All levels of an image of this format.
+/// All levels and layers of an image of this format.
 pub fn whole(format: vk::Format) -> vk::ImageSubresourceRange {
     let aspect = match format {
         DEPTH_FORMAT => vk::ImageAspectFlags::DEPTH,
@@ -222,7 +232,7 @@ pub fn whole(format: vk::Format) -> vk::ImageSubresourceRange {
     vk::ImageSubresourceRange::default()
         .aspect_mask(aspect)
         .level_count(vk::REMAINING_MIP_LEVELS)
-        .layer_count(1)
+        .layer_count(vk::REMAINING_ARRAY_LAYERS)
 }
 
 pub(super) fn new_view(
@@ -230,10 +240,11 @@ pub(super) fn new_view(
     name: &str,
     image: vk::Image,
     format: vk::Format,
+    view_type: vk::ImageViewType,
 ) -> Result<Owned<vk::ImageView>> {
     let info = vk::ImageViewCreateInfo::default()
         .image(image)
-        .view_type(vk::ImageViewType::TYPE_2D)
+        .view_type(view_type)
         .format(format)
         .subresource_range(whole(format));
     // SAFETY: the image has this format, and memory behind it.

@@ -14,6 +14,7 @@ pub mod barrier;
 pub mod buffer;
 pub mod commands;
 pub mod compute;
+pub mod cube_map;
 pub mod descriptor;
 pub mod device;
 pub mod executables;

@@ -166,7 +166,7 @@ pub struct VertexInput {
 pub struct GraphicsPipelineDesc<'a> {
     /// The vertex shader's SPIR-V.
     pub vertex: &'a [u8],
-    /// The fragment shader's SPIR-V.
+    /// The fragment shader's SPIR-V, or nothing to write depth alone.
     pub fragment: &'a [u8],
     /// Specialization constants: item `i` is `constant_id = i`.
     pub constants: &'a [u32],
@@ -241,12 +241,12 @@ impl GraphicsPipelineDesc<'_> {
         // SAFETY: the caller's promise.
         let module =
             |stage: Stage, spirv: &[u8]| unsafe { shader_module::new(device, name, stage, spirv) };
-        let (vertex, fragment) =
-            (module(Stage::VERTEX, self.vertex)?, module(Stage::FRAGMENT, self.fragment)?);
-        let stages = [
-            stage(Stage::VERTEX, &vertex).specialization_info(&constants),
-            stage(Stage::FRAGMENT, &fragment).specialization_info(&constants),
-        ];
+        let mut modules = vec![(Stage::VERTEX, module(Stage::VERTEX, self.vertex)?)];
+        if !self.fragment.is_empty() {
+            modules.push((Stage::FRAGMENT, module(Stage::FRAGMENT, self.fragment)?));
+        }
+        let specialized = |(kind, module): &_| stage(*kind, module).specialization_info(&constants);
+        let stages: Vec<_> = modules.iter().map(specialized).collect();
 
         // From the vertex buffers to triangles.
         let (mut bindings, mut attributes) = (Vec::new(), Vec::new());

@@ -195,7 +195,13 @@ impl Swapchain {
         // SAFETY: the swapchain was just made.
         for raw in unsafe { self.functions.get_swapchain_images(self.raw) }? {
             self.device.name(raw, "swapchain image");
-            let view = image::new_view(&self.device, "swapchain image", raw, format)?;
+            let view = image::new_view(
+                &self.device,
+                "swapchain image",
+                raw,
+                format,
+                vk::ImageViewType::TYPE_2D,
+            )?;
             self.images.push(SwapchainImage {
                 image: ImageRef { raw, view: view.raw(), format, extent },
                 _view: view,

@@ -74,33 +74,70 @@ pub fn upload(
 /// A sampler, which descriptor sets share.
 pub type Sampler = Arc<Owned<vk::Sampler>>;
 
-/// Makes a sampler that uses all mip levels, with a filter to magnify and one to minify.
+/// How a texture is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SamplerDesc {
+    /// The filter to magnify, and the one to minify.
+    pub filters: [vk::Filter; 2],
+    /// Whether the two nearest mip levels are blended.
+    pub blends_levels: bool,
+    /// What lies beyond the edges, along U and V.
+    pub wrap: [vk::SamplerAddressMode; 2],
+    /// Whether it reads a depth image by comparison: 1 where the given depth is not behind the stored.
+    pub compares: bool,
+}
+
+impl SamplerDesc {
+    /// Blends between texels and levels, and stops at the edges.
+    pub const SMOOTH: Self = Self {
+        filters: [vk::Filter::LINEAR; 2],
+        blends_levels: true,
+        wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2],
+        compares: false,
+    };
+
+    /// Makes the sampler.
+    pub fn build(self, device: &Arc<Device>, name: &str) -> Result<Sampler> {
+        let filters = vk::Filter::NEAREST..=vk::Filter::LINEAR;
+        let wraps = vk::SamplerAddressMode::REPEAT..=vk::SamplerAddressMode::CLAMP_TO_BORDER;
+        ensure!(
+            self.filters.iter().all(|filter| filters.contains(filter))
+                && self.wrap.iter().all(|wrap| wraps.contains(wrap)),
+            "the {name} sampler needs an extension"
+        );
+        let adapter = &device.adapter;
+        ensure!(
+            !self.compares || !adapter.portability_subset || adapter.optional.portable_comparison,
+            "{} has no samplers that compare depths, which the {name} needs",
+            adapter.name
+        );
+        let between_levels = match self.blends_levels {
+            true => vk::SamplerMipmapMode::LINEAR,
+            false => vk::SamplerMipmapMode::NEAREST,
+        };
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(self.filters[0])
+            .min_filter(self.filters[1])
+            .mipmap_mode(between_levels)
+            .address_mode_u(self.wrap[0])
+            .address_mode_v(self.wrap[1])
+            .compare_enable(self.compares)
+            .compare_op(vk::CompareOp::LESS_OR_EQUAL)
+            .max_lod(vk::LOD_CLAMP_NONE);
+        // SAFETY: `info` needs no feature that we have not turned on.
+        Ok(Arc::new(Owned::new(device, unsafe { device.raw.create_sampler(&info, None) }?, name)))
+    }
+}
+
+/// Makes a plain sampler, with a filter to magnify and one to minify.
 pub fn sampler(
     device: &Arc<Device>,
     name: &str,
-    [magnify, minify]: [vk::Filter; 2],
-    [wrap_u, wrap_v]: [vk::SamplerAddressMode; 2],
+    filters: [vk::Filter; 2],
+    wrap: [vk::SamplerAddressMode; 2],
 ) -> Result<Sampler> {
-    let filters = vk::Filter::NEAREST..=vk::Filter::LINEAR;
-    let wraps = vk::SamplerAddressMode::REPEAT..=vk::SamplerAddressMode::CLAMP_TO_BORDER;
-    ensure!(
-        [magnify, minify].iter().all(|filter| filters.contains(filter))
-            && [wrap_u, wrap_v].iter().all(|wrap| wraps.contains(wrap)),
-        "the {name} sampler needs an extension"
-    );
-    let between_levels = match minify {
-        vk::Filter::LINEAR => vk::SamplerMipmapMode::LINEAR,
-        _ => vk::SamplerMipmapMode::NEAREST,
-    };
-    let info = vk::SamplerCreateInfo::default()
-        .mag_filter(magnify)
-        .min_filter(minify)
-        .mipmap_mode(between_levels)
-        .address_mode_u(wrap_u)
-        .address_mode_v(wrap_v)
-        .max_lod(vk::LOD_CLAMP_NONE);
-    // SAFETY: `info` needs no feature.
-    Ok(Arc::new(Owned::new(device, unsafe { device.raw.create_sampler(&info, None) }?, name)))
+    let blends_levels = filters[1] == vk::Filter::LINEAR;
+    SamplerDesc { filters, blends_levels, wrap, compares: false }.build(device, name)
 }
 
 /// Records a copy of tightly packed `pixels` into `area` of an image.

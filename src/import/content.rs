@@ -56,7 +56,13 @@ pub fn content(setup: &Setup, known: &[Content]) -> Result<Content> {
         Some(old) => old.ramp.clone(),
         None => load_ramp(material.ramp.as_deref())?,
     };
-    Content::new(setup, original, texture, ramp)
+    let source = setup.world.environment(original.mesh.has_metal());
+    let has_it = |old: &&Content| old.loaded_for.world.environment(old.has_metal) == source;
+    let environment = match known.iter().find(has_it) {
+        Some(old) => old.environment.clone(),
+        None => super::environment::load(&source)?.map(Arc::new),
+    };
+    Content::new(setup, original, texture, ramp, environment)
 }
 
 fn load_mesh(choice: &MeshChoice, known: &[Content]) -> Result<Original> {
@@ -79,9 +85,8 @@ fn load_mesh(choice: &MeshChoice, known: &[Content]) -> Result<Original> {
         Some(other) => other.completed_by(own),
         None => own,
     };
-    let Imported { mut mesh, nodes, decoded_colors, mut warnings, stand_ins, files, .. } = imported;
+    let Imported { mut mesh, nodes, decoded_colors, warnings, stand_ins, files, .. } = imported;
     limits::check_subdivided(mesh.triangle_count() as u64, choice.subdivide)?;
-    super::unshown::fit_to_renderer(&mut mesh, &mut warnings);
     order::optimize(&mut mesh);
     Ok(Original { mesh: Arc::new(mesh), rig, nodes, decoded_colors, warnings, stand_ins, files })
 }

@@ -5,6 +5,7 @@
 
 mod companion;
 mod content;
+mod environment;
 mod fbx;
 mod finish;
 mod gltf;
@@ -23,7 +24,6 @@ mod stl;
 mod surface;
 mod text;
 mod transform;
-mod unshown;
 
 use std::path::{Path, PathBuf};
 

@@ -3,9 +3,9 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::notes::Notes;
-use crate::scene::LightKind;
 use crate::scene::mesh::Placement;
-use crate::scene::rig::{FileCamera, FileCone, FileLight};
+use crate::scene::rig::{FileCamera, FileLight};
+use crate::scene::{Cone, LightKind};
 
 /// Cameras and lights in the file's own space. Each looks or shines down its transform's −Z.
 #[derive(Default)]
@@ -75,9 +75,9 @@ impl RawLight {
         };
         let cone = match self.cone {
             Some([inner, outer]) => {
-                let outer = outer.clamp(0.0, 90.0);
+                let outer = outer.clamp(0.01, 90.0);
                 let inner = inner.min(outer).max(0.0);
-                Some(FileCone { direction: forward(self.transform)?, inner, outer })
+                Some(Cone { direction: forward(self.transform)?, inner, outer })
             }
             None => None,
         };

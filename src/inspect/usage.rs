@@ -32,7 +32,13 @@ pub(super) fn record_pass(lab: &Lab, setup: &Setup) -> Result<(Pass, Built)> {
     }));
     let target = Target::new(lab.device(), Lab::target_desc(&setup.settings))?;
     let pass = Pass::new(&pipelines, &lab.assets(setup)?, &target, setup)?;
-    Ok((pass, built.try_iter().collect()))
+    // They are built side by side, and end in any order.
+    let used = Vec::from_iter(
+        pass.part_pipelines().chain(pass.lighting_pipeline()).chain(pass.shadow_pipelines()),
+    );
+    let mut built: Built = built.try_iter().collect();
+    built.sort_by_cached_key(|(pipeline, _)| used.iter().position(|it| Arc::ptr_eq(it, pipeline)));
+    Ok((pass, built))
 }
 
 impl Usage {
@@ -44,7 +50,8 @@ impl Usage {
         let lanes = overdraw::count(&lab.pipelines, &pass, setup)?;
         // A vertex runs again once it has left the GPU's cache, which only the device can tell.
         let counted = queries::count_invocations(lab.device(), |cmd| pass.record(cmd))?;
-        let vertex_runs = counted.map_or(mesh.positions.len() as u64 * layers, |runs| runs.vertex);
+        let draws = layers + u64::from(pass.shadow_pipelines().next().is_some());
+        let vertex_runs = counted.map_or(mesh.positions.len() as u64 * draws, |runs| runs.vertex);
 
         let used = |(pipeline, recipe): (Arc<Pipeline>, Recipe)| {
             if pass.lighting_pipeline().is_some_and(|it| Arc::ptr_eq(it, &pipeline)) {
@@ -55,10 +62,14 @@ impl Usage {
                 mesh.parts.iter().zip(&lanes.of_parts).zip(pass.part_pipelines())
             {
                 if Arc::ptr_eq(own, &pipeline) {
-                    (indices, own_lanes) = (indices + part.indices.len(), own_lanes + lanes);
+                    (indices, own_lanes) =
+                        (indices + part.indices.len() as u64 * layers, own_lanes + lanes);
                 }
             }
-            let share = indices as f64 / mesh.indices.len() as f64;
+            let casters = mesh.parts.iter().zip(pass.shadow_pipelines());
+            let casters = casters.filter(|(_, own)| Arc::ptr_eq(own, &pipeline));
+            indices += casters.map(|(part, _)| part.indices.len() as u64).sum::<u64>();
+            let share = indices as f64 / (mesh.indices.len() as u64 * draws) as f64;
             UsedPipeline {
                 recipe,
                 vertex_runs: (share * vertex_runs as f64).round() as u64,

@@ -11,7 +11,7 @@ use crate::gpu::format::Channels;
 use crate::import;
 use crate::render::{Assets, Pass, Pipelines, Target, TargetDesc};
 use crate::scene::text::printable;
-use crate::scene::{Color, Content, Experiment, LightingModel, LightingStage, Settings, Setup};
+use crate::scene::{Color, Content, Experiment, LightingModel, Settings, Setup};
 
 /// An experiment, ready to draw. Cloning shares its meshes and pipelines.
 #[derive(Clone)]
@@ -147,11 +147,11 @@ impl Lab {
             .snapshot()
     }
 
-    /// Where the mesh is, or an error if it is nowhere. It is drawn glowing white on black, since
+    /// Where the mesh is, or an error if it is nowhere. It is drawn black on white, since
     /// drivers' own counts are inexact.
     pub fn coverage(&self, setup: &Setup) -> Result<Coverage> {
         let picture = self.snapshot(&Coverage::setup(setup)?)?;
-        let mask: Vec<bool> = picture.pixels().map(|pixel| pixel[0] > 0).collect();
+        let mask: Vec<bool> = picture.pixels().map(|pixel| pixel[0] < u8::MAX).collect();
         let pixels = mask.iter().copied().map(u64::from).sum();
         ensure!(pixels > 0, NothingCovered);
         Ok(Coverage { mask, pixels })
@@ -169,12 +169,12 @@ pub struct Coverage {
 impl Coverage {
     /// The set-up that shows the coverage of `setup`. Where two are equal, so are the coverages.
     pub fn setup(setup: &Setup) -> Result<Setup> {
-        let Setup { mut world, mut settings } = setup.clone();
+        let Setup { mut world, settings } = setup.clone();
         world.set_lights(Vec::new());
-        world.background = Color::BLACK;
-        world.material.emission = Some(Color::WHITE);
-        settings.model = LightingModel::named("lambert")?;
-        (settings.stage, settings.layers) = (LightingStage::Vertex, 1);
+        (world.material.albedo, world.background) = (Some(Color::BLACK), Color::WHITE);
+        let Settings { size, color_space, msaa, .. } = settings;
+        let model = LightingModel::unlit();
+        let settings = Settings { model, size, color_space, msaa, ..Default::default() };
         Ok(Setup { world, settings })
     }
 }

@@ -136,6 +136,7 @@ pub fn run(
     let parts = assets.content.mesh.parts.iter();
     let mut detail_maps: Vec<&str> =
         parts.flat_map(|part| part.material.detail_maps.iter().copied()).collect();
+    detail_maps.retain(|name| setup.world.material.maps.has_detail(name));
     detail_maps.sort_unstable();
     detail_maps.dedup();
     let looks_right = patch < max_error;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::timings;
 use crate::lab::Lab;
-use crate::scene::{Experiment, Light, LightKind, MAX_LIGHTS, MeshSource, Setup, limits, parse};
+use crate::scene::{Experiment, Light, MAX_LIGHTS, MeshSource, Setup, limits, parse};
 
 /// What a sweep varies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -84,7 +84,7 @@ impl Axis {
             Self::Triangles => limits::check_triangles(value as u64)?,
             Self::Lights => ensure!(
                 value as usize <= MAX_LIGHTS,
-                "{value} lights is too many: there are at most four"
+                "{value} lights is too many: there are at most {MAX_LIGHTS}"
             ),
             _ => {}
         }
@@ -107,11 +107,11 @@ impl Axis {
                 world.camera.eye = Some(camera.target - value * camera.forward());
             }
             (Self::Lights, _) => {
-                // Added lights are of the last one's kind, so that each step costs the same.
-                let kind = world.lights.last().map_or(LightKind::Directional, |light| light.kind);
-                world.lights.extend(
-                    Light::RIG[world.lights.len()..].iter().map(|light| light.as_kind(kind)),
-                );
+                // Added lights are like the last one, so that each step costs the same.
+                let last = world.lights.last().copied().unwrap_or(Light::RIG[0]);
+                let like_last =
+                    |count| Light { range: last.range, ..Light::to_add(count).as_kind(last.kind) };
+                world.lights.extend((world.lights.len()..value as usize).map(like_last));
                 world.lights.truncate(value as usize);
             }
             (Self::Layers, _) => settings.layers = value as u32,
@@ -145,7 +145,7 @@ impl Axis {
                 let radii = [2.0, 3.0, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0];
                 radii.map(|far| far * unit * first.world.radius()).into()
             }
-            Self::Lights => vec![1.0, 2.0, 3.0, 4.0],
+            Self::Lights => vec![1.0, 2.0, 3.0, 4.0, 8.0, 16.0, 32.0],
             Self::Layers => vec![1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0],
         };
         // The user did not ask for these values, so one that is past a limit is just left out.

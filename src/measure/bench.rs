@@ -14,7 +14,7 @@ use crate::inspect::{self, Shader};
 use crate::lab::{Coverage, Lab};
 use crate::render::{Target, overdraw};
 use crate::scene::experiment::{Entry, Pair, SetupId};
-use crate::scene::{LightingStage, Setup};
+use crate::scene::{LightingStage, Precision, Setup};
 
 /// Keeps a whole run under 10 seconds, unless the scene is too heavy for five rounds in that time.
 pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_secs(8));
@@ -33,6 +33,8 @@ pub struct Timing {
     pub model: String,
     /// The stage.
     pub stage: LightingStage,
+    /// How many bits the model computes with.
+    pub precision: Precision,
     /// One pass, between timestamps.
     pub gpu_ms: Option<Interval>,
     /// What drawing the scene once more adds to a pass, so without its clears and barriers.
@@ -41,6 +43,8 @@ pub struct Timing {
     pub wall_ms: Option<f64>,
     /// What the pass costs over an unlit one.
     pub lighting_ms: Option<Interval>,
+    /// What drawing the shadow map costs, if there is one. Looking shadows up counts as lighting.
+    pub shadow_ms: Option<Interval>,
     /// How many samples counted.
     pub samples: usize,
     /// Runs of the vertex shader, as the driver counts them.
@@ -227,10 +231,12 @@ fn timing(
         label: entry.label.clone(),
         model: settings.model.name.clone(),
         stage: settings.stage,
+        precision: settings.precision,
         gpu_ms,
         draw_ms: samples.draw_ms(own.loads),
         wall_ms: gpu_ms.and(statistics::median(&walls)),
         lighting_ms: samples.difference_ms(own.unlit, own.pass),
+        shadow_ms: own.unshadowed.and_then(|without| samples.difference_ms(without, own.unlit)),
         samples: walls.len(),
         vertex_invocations: invocations.map(|runs| runs.vertex),
         fragment_invocations: invocations.map(|runs| runs.fragment),

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::lab::Lab;
 use crate::render::brdf::{BrdfPipeline, Pair};
 use crate::scene::Setup;
+use crate::scene::maps::MapChoice;
 use crate::scene::material::ResolvedMaterial;
 
 /// The angles of incidence whose lobes are plotted.
@@ -67,7 +68,7 @@ pub struct Brdf {
 pub fn run(lab: &Lab, setup: &Setup, name: &str) -> Result<Brdf> {
     let (pipeline, assets) =
         (BrdfPipeline::new(lab.device(), &setup.settings.model)?, lab.assets(setup)?);
-    let material = assets.content.first_material(setup)?;
+    let material = assets.content.first_material(setup, MapChoice::NONE)?;
     let (mut not_finite, mut negative, mut evaluations) = (0, 0, 0);
     // Diffuse plus specular for each pair, or `None` if any of them is unsound.
     let mut evaluate = |pairs: &[Pair]| -> Result<Option<Vec<DVec3>>> {
@@ -142,7 +143,7 @@ pub fn gives_nan(lab: &Lab, setup: &Setup) -> Result<bool> {
         let material = ResolvedMaterial {
             tint: Vec3::ONE,
             emission: Vec3::ZERO,
-            ..assets.content.material_of(part, setup, &defaults)
+            ..assets.content.material_of(part, setup, &defaults, MapChoice::NONE)
         };
         if materials.len() < MOST_MATERIALS && !materials.contains(&material) {
             materials.push(material);
@@ -175,8 +176,12 @@ pub fn lobes(pipeline: &BrdfPipeline, lab: &Lab, setup: &Setup) -> Result<Vec<Lo
     };
     let pairs: Vec<Pair> = LOBES_DEG.into_iter().flat_map(slice).collect();
     let assets = lab.assets(setup)?;
-    let reflections =
-        pipeline.evaluate(setup, &assets, &assets.content.first_material(setup)?, &pairs)?;
+    let reflections = pipeline.evaluate(
+        setup,
+        &assets,
+        &assets.content.first_material(setup, MapChoice::NONE)?,
+        &pairs,
+    )?;
     let lobe = |(incidence_deg, reflections): (f64, &[[Vec3; 2]])| {
         let brdf = |[diffuse, specular]: &[Vec3; 2]| {
             f64::from((*diffuse + *specular).max_element()) / (PI * in_plane(incidence_deg).z)

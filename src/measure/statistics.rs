@@ -43,6 +43,13 @@ impl Interval {
     }
 }
 
+/// The slope of the least-squares line through `points`, if they settle one.
+pub fn slope(points: &[[f64; 2]]) -> Option<f64> {
+    let middle = points.iter().map(|[x, _]| x).sum::<f64>() / points.len() as f64;
+    let along = |axis: usize| points.iter().map(|it| (it[0] - middle) * it[axis]).sum::<f64>();
+    Some(along(1) / along(0)).filter(|slope| slope.is_finite())
+}
+
 /// The middle value, if there is any.
 pub fn median(values: &[f64]) -> Option<f64> {
     let sorted = sorted(values);

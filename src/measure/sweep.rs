@@ -9,7 +9,7 @@ use super::axis::{Axis, Step};
 use super::bench::{self, Bench};
 use super::crossover;
 use super::sampler::Budget;
-use super::statistics::Interval;
+use super::statistics::{self, Interval};
 use crate::lab::{Lab, NothingCovered};
 use crate::scene::experiment::SetupId;
 
@@ -46,6 +46,15 @@ pub struct Crossover {
     pub cheaper_beyond: Option<String>,
 }
 
+/// What one more light costs a set-up.
+#[derive(Clone, Debug, Serialize)]
+pub struct LightCost {
+    /// The set-up's label.
+    pub label: String,
+    /// The slope of the line that best fits its times.
+    pub ms: f64,
+}
+
 /// A finished or interrupted sweep.
 #[derive(Clone, Debug, Serialize)]
 pub struct Sweep {
@@ -55,6 +64,8 @@ pub struct Sweep {
     pub points: Vec<Point>,
     /// One for each comparison.
     pub crossovers: Vec<Crossover>,
+    /// In a sweep over lights, one for each set-up that was timed at two or more points.
+    pub per_light: Vec<LightCost>,
     /// The values at which the mesh covered no pixel.
     pub empty: Vec<f64>,
     /// Whether it was stopped early.
@@ -115,6 +126,7 @@ pub fn run(
         over,
         points: Vec::new(),
         crossovers: Vec::new(),
+        per_light: Vec::new(),
         empty: Vec::new(),
         interrupted: false,
         failure: None,
@@ -150,6 +162,12 @@ pub fn run(
                 },
             );
         sweep.crossovers.push(Crossover { ids, model, baseline, candidate, value, cheaper_beyond });
+    }
+    for entry in lab.experiment.entries().filter(|_| over == Axis::Lights) {
+        let time =
+            |point: &Point| Some([point.value, point.bench.timing(entry.id).gpu_ms?.estimate]);
+        let slope = statistics::slope(&Vec::from_iter(sweep.points.iter().filter_map(time)));
+        sweep.per_light.extend(slope.map(|ms| LightCost { label: entry.label.clone(), ms }));
     }
     Ok(sweep)
 }

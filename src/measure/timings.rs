@@ -12,7 +12,7 @@ use crate::gpu::queries::Clock;
 use crate::lab::Lab;
 use crate::render::{Pass, TargetDesc};
 use crate::scene::experiment::{Pair, SetupId};
-use crate::scene::{Experiment, LightingModel, LightingStage, Setup, limits};
+use crate::scene::{Experiment, LightingModel, Settings, Setup, limits};
 
 /// The workloads that tell about one set-up.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,8 @@ pub struct Workloads {
     pub pass: usize,
     /// The same pass with no lighting.
     pub unlit: usize,
+    /// With shadows: that pass without its shadow map either.
+    pub unshadowed: Option<usize>,
     /// The same pass with nothing drawn. Set-ups with the same fixed cost share it.
     pub floor: usize,
     /// The same pass with fewer and with more copies of the picture.
@@ -109,10 +111,16 @@ fn list_workloads<'a>(
         let floor = shared(&mut floors, Lab::target_desc(&setup.settings), || {
             add(setup, plain, 0, tiled.is_some())
         });
-        let no_light = setup.changed(|it| {
-            (it.settings.model, it.settings.stage) = (LightingModel::unlit(), LightingStage::Pixel)
+        let mut no_light = setup.changed(|it| {
+            let Settings { size, layers, color_space, msaa, shadows, .. } = it.settings;
+            let model = LightingModel::unlit();
+            it.settings =
+                Settings { model, size, layers, color_space, msaa, shadows, ..Default::default() };
         });
-        let unlit = shared(&mut unlit_passes, no_light.clone(), || add(&no_light, plain, 1, true));
+        let mut context =
+            |setup: &Setup| shared(&mut unlit_passes, setup.clone(), || add(setup, plain, 1, true));
+        let unlit = context(&no_light);
+        let unshadowed = std::mem::take(&mut no_light.settings.shadows).then(|| context(&no_light));
         let loads = match tiled {
             None => Loads { light: floor, heavy: pass, extra_copies: 1 },
             Some(tiled) => Loads {
@@ -121,7 +129,7 @@ fn list_workloads<'a>(
                 extra_copies: tiled.copies() - 1,
             },
         };
-        of.insert(entry.id, Workloads { pass, unlit, floor, loads });
+        of.insert(entry.id, Workloads { pass, unlit, unshadowed, floor, loads });
     }
     (recipes, of)
 }

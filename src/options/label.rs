@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::option::NO_VALUES;
+use super::option::{Arity, NO_VALUES};
 use super::value::AUTO;
 use super::{SceneOption, table};
 use crate::scene::text::printable;
@@ -65,6 +65,13 @@ fn words(option: &SceneOption<Setup>, setup: &Setup, all: &[Setup]) -> String {
     match &values[..] {
         [] if name.ends_with("node") => "all nodes".into(),
         [] => format!("{name} {NO_VALUES}"),
+        [value] if option.about.arity == Arity::Switch => {
+            if value == "true" {
+                name.into()
+            } else {
+                format!("no {name}")
+            }
+        }
         [value] if value == AUTO => format!("default {name}"),
         [_] if lengths_tell() && all.len() > 1 => format!("1 {name}"),
         _ if values.len() > 1 && lengths_tell() => format!("{} {name}s", values.len()),

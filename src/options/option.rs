@@ -99,6 +99,11 @@ impl<T: 'static> SceneOption<T> {
         Self { set: Box::new(set), ..self }
     }
 
+    /// The same option, whose value is written in words of its own.
+    pub(super) fn written_by(self, text: fn(&T) -> OsString) -> Self {
+        Self { get: Box::new(move |it| vec![text(it)]), ..self }
+    }
+
     /// The same option, whose values are all paths.
     pub(super) fn of_paths(mut self) -> Self {
         self.about.is_path = |text| text != NO_VALUES;

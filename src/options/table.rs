@@ -6,7 +6,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::option::{Description, NO_VALUES, SceneOption, field};
 use super::value::Value;
@@ -24,8 +24,22 @@ pub static SETUP: LazyLock<Vec<SceneOption<Setup>>> = LazyLock::new(|| {
             "lambert, half-lambert, toon, phong, blinn-phong, ggx, unlit, all, or a .glsl file"),
         Row::new("stage", "A,B", field!(settings.stage),
             "Where the lighting is computed"),
+        Row::repeated("stage-of", "MATERIAL=STAGE",
+            |it| it.settings.stage_of.iter().map(|(name, stage)| format!("{name}={}", stage.name()).into()).collect(),
+            set_stage_of,
+            |it| it.settings.stage_of.clear(),
+            "Give one of the mesh's materials a stage of its own; repeatable"),
+        Row::new("pixel-lights", "N", field!(settings.pixel_lights),
+            "How many lights the mixed stage does per pixel [default: 1]"),
+        Row::new("vertex-highlights", "on|off", field!(settings.vertex_highlights),
+            "off gives lights that are done per vertex their diffuse term only [default: on]")
+            .written_by(|it| if it.settings.vertex_highlights { "on" } else { "off" }.into()),
+        Row::new("shadows", "", field!(settings.shadows),
+            "Let the first directional light cast shadows"),
+        Row::new("precision", "BITS", field!(settings.precision),
+            "half runs the model in 16-bit floats [default: full]"),
         Row::new("mesh", "NAME|FILE", field!(world.mesh.source),
-            "sphere, torus, knot, cube, plane, or a mesh file [default: sphere]")
+            "sphere, torus, knot, cube, plane, bricks, or a mesh file [default: sphere]")
             .set_by(|it, text| MeshSource::parse(text).map(|source| it.world.mesh.set_source(source))),
         Row::new("triangles", "N", field!(world.mesh.triangles),
             "About how many triangles, for a built-in mesh, such as 500 or 10k")
@@ -76,12 +90,19 @@ pub static SETUP: LazyLock<Vec<SceneOption<Setup>>> = LazyLock::new(|| {
             |it| lights(it, LightKind::Directional),
             |it, text| add_light(it, LightKind::Directional, text),
             |it| it.world.lights.clear(),
-            "The direction toward a directional light; repeatable, up to four lights in all"),
-        Row::repeated("point-light", "X,Y,Z[:COLOR]",
+            "The direction toward a directional light; repeatable, up to 32 lights in all"),
+        Row::repeated("point-light", "X,Y,Z[:COLOR[:RANGE]]",
             |it| lights(it, LightKind::Point),
             |it, text| add_light(it, LightKind::Point, text),
             |it| it.world.lights.clear(),
             "The position of a light that falls off as 1/d²; repeatable"),
+        Row::repeated("spot-light", "X,Y,Z:DX,DY,DZ:INNER,OUTER[:COLOR[:RANGE]]",
+            |it| lights(it, LightKind::Spot),
+            |it, text| add_light(it, LightKind::Spot, text),
+            |it| it.world.lights.clear(),
+            "A point light that shines along D, and fades between two angles from there; repeatable"),
+        Row::new("environment", "none|studio|FILE", field!(world.environment),
+            "Light from all round, from an .hdr panorama [default: studio for a mesh with metal, unless --ambient is given]"),
         Row::new("ambient", "COLOR", field!(world.ambient),
             "Light from everywhere. A colour is linear R,G,B, one number for grey, or sRGB #rrggbb"),
         Row::new("background", "COLOR", field!(world.background),
@@ -105,6 +126,8 @@ pub static SETUP: LazyLock<Vec<SceneOption<Setup>>> = LazyLock::new(|| {
             .set_by(|it, text| parse::factors(&text.to_string_lossy()).map(|tiling| it.world.material.tiling = tiling.into())),
         Row::new("offset", "U,V", field!(world.material.offset),
             "How far it is shifted [default: 0,0]"),
+        Row::new("maps", "all|none|LIST", field!(world.material.maps),
+            "Which of the mesh's normal, roughness, occlusion and emission maps are drawn [default: all]"),
         Row::new("ramp", "FILE", field!(world.material.ramp),
             "An image for toon to read, dark side at the left"),
         Row::new("size", "WxH", field!(settings.size),
@@ -178,6 +201,14 @@ fn add_names(names: &mut Vec<String>, text: &OsStr) -> Result<()> {
 fn set_file_camera(setup: &mut Setup, text: &OsStr) -> Result<()> {
     let from_file = if text == NO_VALUES { None } else { Value::parse(text)? };
     setup.world.camera = CameraChoice { from_file, ..Default::default() };
+    Ok(())
+}
+
+fn set_stage_of(setup: &mut Setup, text: &OsStr) -> Result<()> {
+    let text = text.to_string_lossy();
+    let (name, stage) =
+        text.rsplit_once('=').context("give MATERIAL=STAGE, such as Floor=vertex")?;
+    setup.settings.set_stage_of(name, Some(Value::parse(stage.as_ref())?));
     Ok(())
 }
 

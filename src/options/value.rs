@@ -3,13 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 
+use crate::scene::maps::MapChoice;
 use crate::scene::mesh::{Faces, Units};
 use crate::scene::{
-    Color, ColorSpace, Compare, LightingStage, MeshSource, Mistake, Shape, Term, TextureSource,
-    parse,
+    Color, ColorSpace, Compare, EnvironmentSource, LightingStage, MeshSource, Mistake, Precision,
+    Shape, Term, TextureSource, parse,
 };
 
 /// A type that an option can have.
@@ -49,7 +50,7 @@ macro_rules! written_as_text {
 written_as_text! {
     f32: |text: &str| parse::numbers(text).map(|[number]| number), f32::to_string;
     u32: |text: &str| parse::count(text).map(|count| count.try_into().unwrap_or(u32::MAX)), u32::to_string;
-    bool: |text: &str| text.parse().context("give true or false"), bool::to_string;
+    bool: |text: &str| parse::named(&[(true, "on"), (false, "off"), (true, "true"), (false, "false")], text), bool::to_string;
     Vec2: |text: &str| parse::numbers(text).map(Vec2::from), |it: &Vec2| parse::join(it.as_ref());
     Vec3: |text: &str| parse::numbers(text).map(Vec3::from), |it: &Vec3| parse::join(it.as_ref());
     Vec4: |text: &str| parse::numbers(text).map(Vec4::from), |it: &Vec4| parse::join(it.as_ref());
@@ -57,6 +58,7 @@ written_as_text! {
     String: |text: &str| Ok(text.into()), String::clone;
     UVec2: parse::size, |size: &UVec2| format!("{}x{}", size.x, size.y);
     Color: Color::parse_surface, Color::to_string;
+    MapChoice: str::parse, MapChoice::to_string;
 }
 
 /// Implements [`Value`] for enums that list their names in `NAMED`.
@@ -78,7 +80,7 @@ macro_rules! written_by_name {
     )*};
 }
 
-written_by_name!(ColorSpace, Compare, Faces, LightingStage, Mistake, Shape, Term, Units);
+written_by_name!(ColorSpace, Compare, Faces, LightingStage, Mistake, Precision, Shape, Term, Units);
 
 /// Leaves a value to the mesh or the model again, after another flag or a scene file has set it.
 pub const AUTO: &str = "auto";
@@ -153,5 +155,28 @@ impl Value for TextureSource {
 
     fn is_path(text: &OsStr) -> bool {
         !text.eq_ignore_ascii_case("checker")
+    }
+}
+
+impl Value for EnvironmentSource {
+    fn parse(text: &OsStr) -> Result<Self> {
+        match text.to_string_lossy() {
+            name if parse::is_name(&name, "none") => Ok(Self::None),
+            name if parse::is_name(&name, "studio") => Ok(Self::Studio),
+            _ if Self::is_path(text) => Ok(Self::File(text.into())),
+            name => bail!("`{name}` is not none, studio or an .hdr file"),
+        }
+    }
+
+    fn text(&self) -> OsString {
+        match self {
+            Self::None => "none".into(),
+            Self::Studio => "studio".into(),
+            Self::File(path) => path.into(),
+        }
+    }
+
+    fn is_path(text: &OsStr) -> bool {
+        Path::new(text).extension().is_some()
     }
 }

@@ -207,6 +207,7 @@ fn stage_heading(stage: LightingStage) -> (String, &'static str) {
     let (heading, detail) = match stage {
         LightingStage::Vertex => ("Per vertex", "lit at each vertex"),
         LightingStage::Pixel => ("Per pixel", "lit at each pixel"),
+        LightingStage::Mixed => ("Mixed", "lesser lights per vertex"),
         LightingStage::Deferred => ("Deferred", "lit from a G-buffer"),
     };
     (heading.into(), detail)

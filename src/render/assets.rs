@@ -7,18 +7,20 @@ use anyhow::Result;
 use ash::vk;
 
 use super::geometry::Geometry;
+use super::shadow::ShadowMap;
 use crate::gpu::descriptor::Resource;
-use crate::gpu::texture::{self, Sampler};
-use crate::gpu::{Device, Image};
-use crate::scene::texture::{Texture, Wrap};
+use crate::gpu::texture::{self, Sampler, SamplerDesc};
+use crate::gpu::{Device, Image, cube_map};
+use crate::scene::environment::Environment;
+use crate::scene::texture::{Filter, Texture, Wrap};
 use crate::scene::{ColorSpace, Content};
 
 #[derive(Default)]
 struct Textures {
-    /// By the address of the image in the content, and by its colour space.
-    images: HashMap<(usize, ColorSpace), Arc<Image>>,
+    /// By the address of the image in the content, its colour space, and whether it has mipmaps.
+    images: HashMap<(usize, ColorSpace, bool), Arc<Image>>,
     /// Shared, since a device may allow only 4,000 samplers.
-    samplers: HashMap<[Wrap; 2], Sampler>,
+    samplers: HashMap<SamplerDesc, Sampler>,
 }
 
 /// [`Content`], uploaded.
@@ -27,27 +29,33 @@ pub struct Assets {
     pub content: Content,
     /// The mesh.
     pub(crate) geometry: Geometry,
+    /// The cube map of the content's environment.
+    pub(super) environment: Option<Resource>,
     textures: Mutex<Textures>,
+    shadow_map: Mutex<Option<Arc<ShadowMap>>>,
     device: Arc<Device>,
 }
 
 impl Assets {
-    /// Uploads the mesh, and its textures.
+    /// Uploads the mesh and the environment. Textures follow when a pass first needs them.
     pub fn upload(device: &Arc<Device>, content: Content) -> Result<Arc<Self>> {
-        let geometry = Geometry::upload(device, &content.mesh)?;
-        let assets = Self { content, geometry, textures: Mutex::default(), device: device.clone() };
-        for part in &assets.content.mesh.parts {
-            if let Some(texture) = assets.content.texture_of(part) {
-                assets.texture(texture, assets.content.loaded_for.settings.color_space)?;
-            }
-        }
-        Ok(Arc::new(assets))
+        let environment = content.environment.as_ref().map(|it| upload_environment(device, it));
+        Ok(Arc::new(Self {
+            geometry: Geometry::upload(device, &content.mesh)?,
+            environment: environment.transpose()?,
+            content,
+            textures: Mutex::default(),
+            shadow_map: Mutex::default(),
+            device: device.clone(),
+        }))
     }
 
-    /// The descriptor for one of `content`'s images, uploaded on first use.
+    /// The descriptor for one of `content`'s images, uploaded on first use. In the linear `space`
+    /// it is decoded from sRGB as it is read.
     pub fn texture(&self, source: &Arc<Texture>, space: ColorSpace) -> Result<Resource> {
         let mut textures = self.textures.lock().unwrap_or_else(PoisonError::into_inner);
-        let image = match textures.images.entry((Arc::as_ptr(&source.image).addr(), space)) {
+        let key = (Arc::as_ptr(&source.image).addr(), space, source.mipmaps);
+        let image = match textures.images.entry(key) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
                 let (srgb, mipmaps) = (space == ColorSpace::Linear, source.mipmaps);
@@ -55,14 +63,39 @@ impl Assets {
                 new.insert(Arc::new(image)).clone()
             }
         };
-        let sampler = match textures.samplers.entry(source.wrap) {
+        let desc = SamplerDesc {
+            filters: [source.filters.magnify, source.filters.minify].map(filter),
+            blends_levels: source.filters.mipmap == Filter::Linear,
+            wrap: source.wrap.map(address_mode),
+            compares: false,
+        };
+        let sampler = match textures.samplers.entry(desc) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => {
-                let (filters, wrap) = ([vk::Filter::LINEAR; 2], source.wrap.map(address_mode));
-                new.insert(texture::sampler(&self.device, "texture", filters, wrap)?).clone()
-            }
+            Entry::Vacant(new) => new.insert(desc.build(&self.device, "texture")?).clone(),
         };
         Ok(Resource::Sampled(image, sampler))
+    }
+
+    /// The shadow map, made on first use. Passes take turns at it: each draws it afresh.
+    pub(super) fn shadow_map(&self) -> Result<Arc<ShadowMap>> {
+        let mut known = self.shadow_map.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*known {
+            Some(map) => Ok(map.clone()),
+            None => Ok(known.insert(ShadowMap::new(&self.device, &self.content.mesh)?).clone()),
+        }
+    }
+}
+
+fn upload_environment(device: &Arc<Device>, environment: &Environment) -> Result<Resource> {
+    let levels: Vec<_> = environment.levels.iter().map(|level| &*level.texels).collect();
+    let image = cube_map::upload(device, "environment", environment.levels[0].side, &levels)?;
+    Ok(Resource::Sampled(Arc::new(image), SamplerDesc::SMOOTH.build(device, "environment")?))
+}
+
+fn filter(filter: Filter) -> vk::Filter {
+    match filter {
+        Filter::Linear => vk::Filter::LINEAR,
+        Filter::Nearest => vk::Filter::NEAREST,
     }
 }
 

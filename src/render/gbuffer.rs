@@ -1,4 +1,5 @@
-//! The G-buffer of deferred shading: 16 bytes a pixel that say what is there, unlit.
+//! The G-buffer of deferred shading: 16 bytes a pixel that say what is there, unlit. Maps of
+//! roughness, specular colour or emission take 8 more.
 
 use std::sync::Arc;
 
@@ -11,12 +12,13 @@ use crate::gpu::image::ImageDesc;
 use crate::gpu::texture::{self, Sampler};
 use crate::gpu::{Access, Device, Image, rendering};
 
-/// A packed normal and a material's number.
-pub(super) const NORMAL_MATERIAL_FORMAT: vk::Format = vk::Format::R32G32_UINT;
+/// Two words that the shaders pack as they like.
+pub(super) const PACKED_FORMAT: vk::Format = vk::Format::R32G32_UINT;
 
+#[derive(Clone)]
 pub(super) struct GBuffer {
-    albedo_map: Arc<Image>,
-    normal_material: Arc<Image>,
+    /// The albedo and occlusion, the normal and the material's number, and perhaps the other maps.
+    colors: Vec<Arc<Image>>,
     depth: Arc<Image>,
     sampler: Sampler,
 }
@@ -27,47 +29,66 @@ impl GBuffer {
         color_format: vk::Format,
         extent: vk::Extent2D,
     ) -> Result<Self> {
-        let image = |name: &str, format: vk::Format, usage: Usage| {
-            Image::new(device, name, ImageDesc::new(format, extent, usage | Usage::SAMPLED))
-                .map(Arc::new)
-        };
         let (color, nearest) = (Usage::COLOR_ATTACHMENT, [vk::Filter::NEAREST; 2]);
         Ok(Self {
-            albedo_map: image("G-buffer albedo", color_format, color)?,
-            normal_material: image("G-buffer normal and material", NORMAL_MATERIAL_FORMAT, color)?,
-            depth: image("G-buffer depth", DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT)?,
+            colors: vec![
+                image(device, "albedo and occlusion", color_format, extent, color)?,
+                image(device, "normal and material", PACKED_FORMAT, extent, color)?,
+            ],
+            depth: image(device, "depth", DEPTH_FORMAT, extent, Usage::DEPTH_STENCIL_ATTACHMENT)?,
             sampler: texture::sampler(device, "G-buffer", nearest, Default::default())?,
         })
     }
 
-    /// Each image, how it is drawn, and how it is then read.
-    fn uses(&self) -> [(&Arc<Image>, Access, Access); 3] {
-        [
-            (&self.albedo_map, Access::COLOR_ATTACHMENT, Access::SAMPLED),
-            (&self.normal_material, Access::COLOR_ATTACHMENT, Access::SAMPLED),
-            (&self.depth, Access::DEPTH_ATTACHMENT, Access::DEPTH_READ),
-        ]
+    /// Adds the image for the other maps.
+    pub fn make_room_for_maps(&mut self) -> Result<()> {
+        let (device, extent) = (self.depth.device(), self.depth.extent);
+        self.colors.push(image(device, "maps", PACKED_FORMAT, extent, Usage::COLOR_ATTACHMENT)?);
+        Ok(())
     }
 
-    /// The images, in the order that the lighting shader binds them.
+    /// Each image, how it is drawn, and how it is then read.
+    fn uses(&self) -> impl Iterator<Item = (&Arc<Image>, Access, Access)> {
+        let colors = self.colors.iter().map(|it| (it, Access::COLOR_ATTACHMENT, Access::SAMPLED));
+        colors.chain([(&self.depth, Access::DEPTH_ATTACHMENT, Access::DEPTH_READ)])
+    }
+
+    /// The images, in the order that the lighting shader binds them. Without the other maps,
+    /// their binding is not read, and any image can fill it.
     pub fn resources(&self) -> Vec<Resource> {
-        self.uses().map(|(image, ..)| Resource::Sampled(image.clone(), self.sampler.clone())).into()
+        let maps = &self.colors[self.colors.len() - 1];
+        let sampled = |image: &Arc<Image>| Resource::Sampled(image.clone(), self.sampler.clone());
+        [&self.colors[0], &self.colors[1], maps, &self.depth].map(sampled).into()
     }
 
     /// The transitions that discard the images and make them attachments.
-    pub fn before_drawing(&self) -> [vk::ImageMemoryBarrier2<'static>; 3] {
-        self.uses().map(|(image, drawn, read)| image.transition(Access::discard(&[read]), drawn))
+    pub fn before_drawing(&self) -> Vec<vk::ImageMemoryBarrier2<'static>> {
+        let discard = |(image, drawn, read): (&Arc<Image>, _, _)| {
+            image.transition(Access::discard(&[drawn, read]), drawn)
+        };
+        self.uses().map(discard).collect()
     }
 
     /// The transitions that let the lighting pass read them.
-    pub fn before_reading(&self) -> [vk::ImageMemoryBarrier2<'static>; 3] {
-        self.uses().map(|(image, drawn, read)| image.transition(drawn, read))
+    pub fn before_reading(&self) -> Vec<vk::ImageMemoryBarrier2<'static>> {
+        self.uses().map(|(image, drawn, read)| image.transition(drawn, read)).collect()
+    }
+
+    /// The transition that lets further parts be drawn against the depth, after the lighting pass.
+    pub fn before_forward_parts(&self) -> vk::ImageMemoryBarrier2<'static> {
+        self.depth.transition(Access::DEPTH_READ, Access::DEPTH_ATTACHMENT)
+    }
+
+    /// The depth as those parts test and write it.
+    pub fn loaded_depth(&self) -> vk::RenderingAttachmentInfo<'static> {
+        rendering::depth(&self.depth).load_op(vk::AttachmentLoadOp::LOAD)
     }
 
     /// The colour attachments. Depth tells which pixels were drawn, so they need no clearing.
-    pub fn color_attachments(&self) -> [vk::RenderingAttachmentInfo<'static>; 2] {
-        [&self.albedo_map, &self.normal_material]
-            .map(|image| rendering::loaded(image).load_op(vk::AttachmentLoadOp::DONT_CARE))
+    pub fn color_attachments(&self) -> Vec<vk::RenderingAttachmentInfo<'static>> {
+        let unloaded =
+            |it: &Arc<Image>| rendering::loaded(it).load_op(vk::AttachmentLoadOp::DONT_CARE);
+        self.colors.iter().map(unloaded).collect()
     }
 
     /// The depth as the first pass writes it.
@@ -81,4 +102,15 @@ impl GBuffer {
             .image_layout(vk::ImageLayout::READ_ONLY_OPTIMAL)
             .store_op(vk::AttachmentStoreOp::NONE)
     }
+}
+
+fn image(
+    device: &Arc<Device>,
+    name: &str,
+    format: vk::Format,
+    extent: vk::Extent2D,
+    usage: Usage,
+) -> Result<Arc<Image>> {
+    let desc = ImageDesc::new(format, extent, usage | Usage::SAMPLED);
+    Image::new(device, &format!("G-buffer {name}"), desc).map(Arc::new)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use ash::vk;
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use crate::gpu::pipeline::{VertexInput, stream};
 use crate::gpu::{Buffer, Device};
@@ -13,7 +13,7 @@ use crate::scene::mesh::Mesh;
 
 /// Vertex and index buffers. Every index is within every vertex buffer.
 pub struct Geometry {
-    /// By shader location: position, normal, texture coordinate, colour.
+    /// By shader location.
     streams: Vec<Option<Buffer>>,
     pub(crate) indices: Buffer,
     pub(crate) index_type: vk::IndexType,
@@ -29,6 +29,12 @@ impl Geometry {
     pub const UVS: VertexInput = stream::<Vec2>(2, vk::Format::R32G32_SFLOAT);
     /// The vertex colour.
     pub const COLORS: VertexInput = stream::<Vec3>(3, vk::Format::R32G32B32_SFLOAT);
+    /// The tangent.
+    pub const TANGENTS: VertexInput = stream::<Vec4>(4, vk::Format::R32G32B32A32_SFLOAT);
+    /// The second texture coordinate.
+    pub const SECOND_UVS: VertexInput = stream::<Vec2>(5, vk::Format::R32G32_SFLOAT);
+    /// The vertex's alpha.
+    pub const ALPHAS: VertexInput = stream::<f32>(6, vk::Format::R32_SFLOAT);
 
     /// Uploads `mesh`.
     pub fn upload(device: &Arc<Device>, mesh: &Mesh) -> Result<Self> {
@@ -38,17 +44,22 @@ impl Geometry {
         ensure!(vertices <= most, "{vertices} vertices is past this device's limit of {most}");
         // The GPU checks nothing, and would read past the end of a buffer.
         let count = mesh.positions.len();
+        let Mesh { uvs, colors, tangents, second_uvs, alphas, .. } = mesh;
+        let optional = [uvs.len(), colors.len(), tangents.len(), second_uvs.len(), alphas.len()];
         ensure!(
             mesh.indices.iter().max().is_some_and(|&last| (last as usize) < count)
                 && mesh.normals.len() == count
-                && [mesh.uvs.len(), mesh.colors.len()].iter().all(|&len| len == 0 || len == count),
+                && optional.iter().all(|&len| len == 0 || len == count),
             "the mesh's indices and attributes do not match its {count} vertices"
         );
-        let streams: [(&str, &[u8]); 4] = [
+        let streams: [(&str, &[u8]); 7] = [
             ("positions", bytes(&mesh.positions)),
             ("normals", bytes(&mesh.normals)),
-            ("texture coordinates", bytes(&mesh.uvs)),
-            ("vertex colours", bytes(&mesh.colors)),
+            ("texture coordinates", bytes(uvs)),
+            ("vertex colours", bytes(colors)),
+            ("tangents", bytes(tangents)),
+            ("second texture coordinates", bytes(second_uvs)),
+            ("vertex alphas", bytes(alphas)),
         ];
         let upload = |(name, data): (&str, &[u8])| {
             let usage = vk::BufferUsageFlags::VERTEX_BUFFER;

@@ -1,16 +1,20 @@
 //! Draws a [`crate::scene::Setup`] with [`crate::gpu`]. Start reading at [`Pass::record`].
 
 pub mod assets;
+mod blending;
 #[cfg(feature = "lab")]
 pub mod brdf;
 mod deferred;
 mod gbuffer;
 pub mod geometry;
+pub mod lights;
 #[cfg(feature = "lab")]
 pub mod overdraw;
 mod parts;
 mod pass;
 mod pipelines;
+mod shading;
+mod shadow;
 pub mod spirv;
 pub mod target;
 pub mod uniforms;

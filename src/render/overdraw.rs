@@ -16,9 +16,9 @@ use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout
 use crate::gpu::{
     Access, Buffer, CommandBuffer, Device, Image, Pipeline, barrier, commands, rendering,
 };
+use crate::scene::Setup;
 use crate::scene::material::AlphaMode;
 use crate::scene::mesh::Faces;
-use crate::scene::{LightingStage, Setup};
 
 const NAME: &str = "overdraw";
 const LANES_A_QUAD: u64 = 4;
@@ -131,7 +131,7 @@ impl Overdraw {
                 "overdraw depth",
                 ImageDesc { samples: target.desc.samples, ..depth },
             )?,
-            is_deferred: setup.settings.stage == LightingStage::Deferred,
+            is_deferred: pass.lighting_pipeline().is_some(),
             counts,
             quads,
             pipelines,

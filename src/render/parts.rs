@@ -1,25 +1,38 @@
-//! A mesh is drawn one part at a time, each with its own material, texture and pipeline.
+//! A mesh is drawn one part at a time, each with its own material, maps and pipeline.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use ash::vk;
+use rayon::prelude::*;
 
-use super::geometry::Geometry;
-use super::uniforms::Material;
-use super::{Assets, Pipelines, TargetDesc};
-use crate::gpu::Pipeline;
+use super::shading::{Program, ShadedPart, Shading};
+use super::{Assets, Pipelines, TargetDesc, pipelines};
 use crate::gpu::descriptor::{DescriptorSets, Resource};
-use crate::scene::mesh::Faces;
-use crate::scene::{LightKind, Setup};
-use crate::shader::variant::Features;
+use crate::gpu::{CommandBuffer, Pipeline};
+use crate::scene::material::Material;
+use crate::scene::{ColorSpace, Setup};
 
+/// One draw call. The geometry has all that its pipeline reads.
+#[derive(Clone)]
+pub(super) struct Draw {
+    pub pipeline: Arc<Pipeline>,
+    /// Its range of the index buffer.
+    pub indices: Range<u32>,
+    /// Its part's number.
+    pub part: usize,
+}
+
+/// The draws of each pass.
 pub(super) struct Parts {
-    /// Each part's pipeline, and its range of the indices. The geometry has all that they read.
-    pub draws: Vec<(Arc<Pipeline>, Range<u32>)>,
+    pub shadow: Vec<Draw>,
+    pub gbuffer: Vec<Draw>,
+    pub opaque: Vec<Draw>,
+    pub blended: Vec<Draw>,
     /// Each part's set 1.
-    pub sets: DescriptorSets,
+    sets: DescriptorSets,
 }
 
 impl Parts {
@@ -28,41 +41,91 @@ impl Parts {
         assets: &Assets,
         target: &TargetDesc,
         setup: &Setup,
-        materials: &[Material],
+        shaded: &[ShadedPart],
     ) -> Result<Self> {
-        let Assets { content, geometry, .. } = assets;
-        let materials = Resource::uniforms(pipelines.device(), "materials", materials)?;
-
-        let (mut draws, mut resources, mut known) = (Vec::new(), Vec::new(), HashMap::new());
-        for (part, material) in content.mesh.parts.iter().zip(materials) {
-            let texture = content.texture_of(part);
-            let features = Features {
-                textured: texture.is_some(),
-                colored: part.colored,
-                both_faces: setup.world.faces_of(part) == Faces::Both,
-                point_lights: setup.world.lights_of(LightKind::Point).count() > 0,
-            };
+        // Thousands of parts still share a few pipelines, which are built while the maps are uploaded.
+        let shadings = |part: &ShadedPart| [part.shading].into_iter().chain(part.caster);
+        let distinct: HashSet<Shading> = shaded.iter().flat_map(shadings).collect();
+        let build = |shading: Shading| {
             ensure!(
-                part.indices.start <= part.indices.end
-                    && part.indices.end <= geometry.index_count
-                    && (!features.textured || geometry.has(Geometry::UVS))
-                    && (!features.colored || geometry.has(Geometry::COLORS)),
-                "a part of the mesh needs triangles or attributes that the mesh lacks"
+                pipelines::inputs(shading).into_iter().all(|input| assets.geometry.has(input)),
+                "a part of the mesh needs attributes that the mesh lacks"
             );
-            // Thousands of parts still share a few pipelines.
-            let pipeline = match known.entry(features) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(pipelines.for_part(setup, features, target)?),
-            };
-            draws.push((pipeline.clone(), part.indices.clone()));
-            // A binding that no shader reads may be left empty, but Mesa 22 crashes on one.
-            let texture =
-                assets.texture(texture.unwrap_or(&content.ramp), setup.settings.color_space)?;
-            resources.push(vec![material, texture]);
+            Ok((shading, pipelines.for_part(&setup.settings.model, shading, target)?))
+        };
+        let (built, sets) = rayon::join(
+            || distinct.into_par_iter().map(build).collect::<Result<HashMap<_, _>>>(),
+            || descriptor_sets(pipelines, assets, setup.settings.color_space, shaded),
+        );
+        let (built, [shadow, gbuffer, opaque, blended]) = (built?, Default::default());
+        let mut parts = Self { shadow, gbuffer, opaque, blended, sets: sets? };
+
+        for (part, (shaded, source)) in shaded.iter().zip(&assets.content.mesh.parts).enumerate() {
+            let indices = &source.indices;
+            ensure!(
+                indices.start <= indices.end && indices.end <= assets.geometry.index_count,
+                "a part of the mesh needs triangles that the mesh lacks"
+            );
+            for shading in shadings(shaded) {
+                let list = match shading.program {
+                    Program::Shadow => &mut parts.shadow,
+                    Program::GBuffer => &mut parts.gbuffer,
+                    _ if shading.features.alpha_blend => &mut parts.blended,
+                    _ => &mut parts.opaque,
+                };
+                list.push(Draw {
+                    pipeline: built[&shading].clone(),
+                    indices: indices.clone(),
+                    part,
+                });
+            }
         }
-        Ok(Self {
-            draws,
-            sets: DescriptorSets::new(pipelines.mesh_layout.set(1), "part", resources)?,
-        })
+        Ok(parts)
     }
+
+    /// Records `draws`, each with its own pipeline and material.
+    ///
+    /// # Safety
+    /// `cmd` keeps these parts, and is inside a pass that suits the draws. Set 0, the push constants,
+    /// the vertex buffers and the draws' index buffer are bound.
+    pub unsafe fn record(&self, cmd: &CommandBuffer, draws: &[Draw]) {
+        let (device, raw, graphics) =
+            (&cmd.device().raw, cmd.raw(), vk::PipelineBindPoint::GRAPHICS);
+        let mut bound = vk::Pipeline::null();
+        for Draw { pipeline, indices, part } in draws {
+            let (layout, material) = (pipeline.layout().raw(), [self.sets.raw(*part)]);
+            // SAFETY: the caller's promise, and `new` matched the pipelines to the geometry.
+            unsafe {
+                if pipeline.raw() != bound {
+                    bound = pipeline.raw();
+                    device.cmd_bind_pipeline(raw, graphics, bound);
+                }
+                device.cmd_bind_descriptor_sets(raw, graphics, layout, 1, &material, &[]);
+                device.cmd_draw_indexed(raw, indices.len() as u32, 1, indices.start, 0, 0);
+            }
+        }
+    }
+}
+
+fn descriptor_sets(
+    pipelines: &Pipelines,
+    assets: &Assets,
+    space: ColorSpace,
+    parts: &[ShadedPart],
+) -> Result<DescriptorSets> {
+    let uniforms: Vec<_> = parts.iter().map(|part| part.uniforms).collect();
+    let uniforms = Resource::uniforms(pipelines.device(), "materials", &uniforms)?;
+    // A binding that no shader reads may be left empty, but Mesa 22 crashes on one.
+    let unread = assets.texture(&assets.content.ramp, space)?;
+    let mut sets = Vec::new();
+    for (part, uniforms) in parts.iter().zip(uniforms) {
+        let mut resources = vec![uniforms];
+        for (map, is_color) in part.maps.into_iter().zip(Material::SLOT_IS_COLOR) {
+            // A map of numbers is read as it is stored, as all are in gamma space.
+            let space = if is_color { space } else { ColorSpace::Gamma };
+            resources.push(map.map_or(Ok(unread.clone()), |map| assets.texture(map, space))?);
+        }
+        sets.push(resources);
+    }
+    DescriptorSets::new(pipelines.mesh_layout.set(1), "part", sets)
 }

@@ -6,17 +6,24 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use ash::vk;
 use bytemuck::Zeroable;
+use glam::Mat4;
 use image::RgbImage;
 
+use super::blending::Sorted;
 use super::deferred::LightingPass;
-use super::parts::Parts;
-use super::uniforms::{self, Lights, Material, View};
-use super::{Assets, Pipelines, Target};
+use super::geometry::Geometry;
+use super::lights::{self, Lights};
+use super::parts::{Draw, Parts};
+use super::shadow::ShadowMap;
+use super::uniforms::View;
+use super::{Assets, Pipelines, Target, shading};
 use crate::gpu::descriptor::{DescriptorSets, Resource};
 use crate::gpu::frames::PerFrame;
 use crate::gpu::pipeline::{GRAPHICS_STAGES, PipelineLayout};
 use crate::gpu::{Access, CommandBuffer, Pipeline, barrier, rendering};
-use crate::scene::{LightingStage, MAX_LIGHTS, Setup};
+use crate::scene::{MAX_LIGHTS, Setup};
+
+const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
 
 /// What never changes in a pass. A command buffer keeps it all by one `Arc`, however many parts
 /// the mesh has.
@@ -26,15 +33,19 @@ struct Resources {
     layout: Arc<PipelineLayout>,
     parts: Parts,
     deferred: Option<LightingPass>,
+    shadow_map: Option<Arc<ShadowMap>>,
 }
 
 /// All that it takes to draw one picture.
 pub struct Pass {
     resources: Arc<Resources>,
-    /// Set 0: the view, in a uniform buffer of its own, and the ramp.
+    /// Set 0: the view and the lighting, in uniform buffers of its own, and the images that all parts share.
     view_sets: PerFrame<DescriptorSets>,
     ramp: Resource,
     lights: Lights,
+    /// Model space to the shadow map's clip space.
+    shadow_from_model: Mat4,
+    blended: Option<Arc<Sorted>>,
     pub(super) front_face: vk::FrontFace,
     layers: u32,
     background: [f32; 4],
@@ -54,21 +65,26 @@ impl Pass {
         let one_device = devices.iter().all(|device| Arc::ptr_eq(device, pipelines.device()));
         ensure!(one_device, "the pipelines, the assets and the target are not on one device");
         ensure!(world.lights.len() <= MAX_LIGHTS, "a pass has at most {MAX_LIGHTS} lights");
-        let materials = Material::of_parts(&assets.content, setup)?;
+        let mut shaded = shading::of_parts(&assets.content, setup)?;
+        let shadow_map = setup.has_shadows().then(|| assets.shadow_map()).transpose()?;
+        for (part, &bulge) in shaded.iter_mut().zip(shadow_map.iter().flat_map(|it| &it.bulges)) {
+            part.uniforms.material.bulge = bulge;
+        }
         let resources = Resources {
             target: target.clone(),
             assets: assets.clone(),
             layout: pipelines.mesh_layout.clone(),
-            parts: Parts::new(pipelines, assets, &target.desc, setup, &materials)?,
-            deferred: (settings.stage == LightingStage::Deferred)
-                .then(|| LightingPass::new(pipelines, target, setup, &materials))
-                .transpose()?,
+            parts: Parts::new(pipelines, assets, &target.desc, setup, &shaded)?,
+            deferred: LightingPass::new(pipelines, &assets.content, target, setup, &shaded)?,
+            shadow_map,
         };
         let mut pass = Self {
             resources: Arc::new(resources),
             view_sets: PerFrame::default(),
             ramp: assets.texture(&assets.content.ramp, settings.color_space)?,
             lights: Lights::zeroed(),
+            shadow_from_model: Mat4::IDENTITY,
+            blended: None,
             front_face: vk::FrontFace::COUNTER_CLOCKWISE,
             layers: settings.layers,
             background: world.background.in_space(settings.color_space).extend(1.0).into(),
@@ -80,22 +96,39 @@ impl Pass {
     /// Takes what may change every frame from `setup`: the camera, the transform and the lights'
     /// directions and colours. What is already recorded keeps the old values.
     pub fn update_uniforms(&mut self, setup: &Setup) -> Result<()> {
-        let Resources { target, assets, layout, .. } = &*self.resources;
+        let Resources { target, assets, layout, parts, shadow_map, .. } = &*self.resources;
         let setup = &assets.content.fitted(setup)?;
         let size = target.desc.size.as_dvec2();
         let view = View::new(setup, assets.content.radius, size.x / size.y);
+        let (pushed, mut lighting) = lights::gather(setup, &assets.content);
+        self.lights = pushed;
+        if let Some(map) = shadow_map {
+            self.shadow_from_model = map.aim(&setup.world, pushed[0].vector, &mut lighting);
+        }
         let new_set = || {
-            let mut resources = Resource::uniforms(layout.device(), "view", &[view])?;
-            resources.push(self.ramp.clone());
+            let (device, ramp) = (layout.device(), || self.ramp.clone());
+            let mut resources = Resource::uniforms(device, "view", &[view])?;
+            resources.push(ramp());
+            resources.extend(Resource::uniforms(device, "lighting", &[lighting])?);
+            // The ramp fills the bindings that no shader reads.
+            resources.push(assets.environment.clone().unwrap_or_else(ramp));
+            resources.push(shadow_map.as_ref().map_or_else(ramp, |map| map.resource()));
             DescriptorSets::new(layout.set(0), "view", vec![resources])
         };
-        self.view_sets.writable(new_set)?.write_uniform(0, view)?;
-        self.lights = uniforms::lights(setup);
+        let view_set = self.view_sets.writable(new_set)?;
+        view_set.write_uniform(0, view)?;
+        view_set.write_uniform(2, lighting)?;
         // A mirroring transform turns every triangle's winding round.
-        self.front_face = match setup.world.world_from_model().determinant() < 0.0 {
+        self.front_face = match view.handedness < 0.0 {
             true => vk::FrontFace::CLOCKWISE,
             false => vk::FrontFace::COUNTER_CLOCKWISE,
         };
+        let eye =
+            setup.world.world_from_model().inverse().transform_point3(view.eye.into()).as_vec3();
+        if !parts.blended.is_empty() && self.blended.as_ref().is_none_or(|old| old.eye != eye) {
+            self.blended =
+                Some(Sorted::new(layout.device(), &assets.content.mesh, &parts.blended, eye)?);
+        }
         Ok(())
     }
 
@@ -107,76 +140,138 @@ impl Pass {
     /// Records one pass that draws the picture in each of the target's first so many tiles. With
     /// none it only clears, which is the least that a pass on this target can cost.
     pub fn record_copies(&self, cmd: &CommandBuffer, copies: u32) {
-        let Resources { target, assets, layout, parts, deferred } = &*self.resources;
-        let (geometry, view_set, extent) = (&assets.geometry, self.view_set(), target.color.extent);
+        let Resources { target, layout, parts, deferred, .. } = &*self.resources;
         assert!(copies <= target.desc.tiles.element_product(), "the target has too few tiles");
-        let tiles = (0..copies).map(|index| target.desc.tile(index));
-        cmd.assert_device(layout.device());
-        cmd.keep(&self.resources);
-        cmd.keep(view_set);
-        let (device, raw, layout) = (&cmd.device().raw, cmd.raw(), layout.raw());
-        let graphics = vk::PipelineBindPoint::GRAPHICS;
-        let picture = [target.cleared(self.background)];
+        let tiles: Vec<vk::Rect2D> = (0..copies).map(|index| target.desc.tile(index)).collect();
+        let (device, raw, extent) = (&cmd.device().raw, cmd.raw(), target.color.extent);
+        let (picture, blended) = ([target.cleared(self.background)], self.blended.as_deref());
 
+        // 1. Draw the shadow map, if there is one.
+        tiles.iter().for_each(|_| self.record_shadow_map(cmd));
+
+        // 2. Bind what all parts share: the view, the mesh and the lights.
+        self.bind(cmd);
         // SAFETY: `cmd` keeps all that these commands use. The images are discarded, so their old
         // layouts do not matter, and `new` matched the pipelines to the target and the geometry.
         unsafe {
-            // 1. Make the images attachments, and begin drawing into them.
-            if let Some(LightingPass { gbuffer, .. }) = deferred {
-                barrier::images(cmd, &gbuffer.before_drawing());
-                rendering::begin(
-                    cmd,
-                    extent,
-                    &gbuffer.color_attachments(),
-                    Some(gbuffer.depth_attachment()),
-                );
-            } else {
+            let lights = bytemuck::bytes_of(&self.lights);
+            device.cmd_push_constants(raw, layout.raw(), GRAPHICS_STAGES, 0, lights);
+
+            let Some(LightingPass { gbuffer, pipeline, set }) = deferred else {
+                // 3. Make the images attachments, and draw each part into them.
                 barrier::images(cmd, &target.before_drawing(true));
                 rendering::begin(cmd, extent, &picture, Some(rendering::depth(&target.depth)));
-            }
+                self.draw(cmd, &tiles, &parts.opaque, blended);
+                return device.cmd_end_rendering(raw);
+            };
 
-            // 2. Bind what all parts share: the view, the mesh and the lights.
-            device.cmd_bind_descriptor_sets(raw, graphics, layout, 0, &[view_set.raw(0)], &[]);
-            for (binding, buffer) in geometry.vertex_buffers() {
-                device.cmd_bind_vertex_buffers(raw, binding, &[buffer], &[0]);
-            }
-            device.cmd_bind_index_buffer(raw, geometry.indices.raw(), 0, geometry.index_type);
-            device.cmd_set_front_face(raw, self.front_face);
-            let lights = bytemuck::bytes_of(&self.lights);
-            device.cmd_push_constants(raw, layout, GRAPHICS_STAGES, 0, lights);
+            // 3. Or, in the deferred stage, draw the parts into a G-buffer.
+            barrier::images(cmd, &gbuffer.before_drawing());
+            let depth = gbuffer.depth_attachment();
+            rendering::begin(cmd, extent, &gbuffer.color_attachments(), Some(depth));
+            self.draw(cmd, &tiles, &parts.gbuffer, None);
+            device.cmd_end_rendering(raw);
 
-            // 3. Draw each part with its own pipeline and material.
-            let mut bound = vk::Pipeline::null();
-            for (tile, viewport) in tiles.clone().flat_map(|tile| self.viewports(tile)) {
-                device.cmd_set_viewport(raw, 0, &[viewport]);
+            // 4. Light that with one triangle over the whole picture. Set 0 and the lights are still
+            //    bound, since the two layouts agree up to there.
+            barrier::images(cmd, &gbuffer.before_reading());
+            barrier::images(cmd, &target.before_drawing(false));
+            rendering::begin(cmd, extent, &picture, Some(gbuffer.read_only_depth()));
+            let layout = pipeline.layout().raw();
+            device.cmd_bind_pipeline(raw, GRAPHICS, pipeline.raw());
+            device.cmd_bind_descriptor_sets(raw, GRAPHICS, layout, 1, &[set.raw(0)], &[]);
+            for &tile in &tiles {
+                device.cmd_set_viewport(raw, 0, &[viewport_over(tile)]);
                 device.cmd_set_scissor(raw, 0, &[tile]);
-                for (part, (pipeline, indices)) in parts.draws.iter().enumerate() {
-                    if pipeline.raw() != bound {
-                        bound = pipeline.raw();
-                        device.cmd_bind_pipeline(raw, graphics, bound);
-                    }
-                    let material = [parts.sets.raw(part)];
-                    device.cmd_bind_descriptor_sets(raw, graphics, layout, 1, &material, &[]);
-                    device.cmd_draw_indexed(raw, indices.len() as u32, 1, indices.start, 0, 0);
-                }
+                device.cmd_draw(raw, 3, 1, 0, 0);
             }
             device.cmd_end_rendering(raw);
 
-            // 4. If that filled a G-buffer, light it with one triangle over the whole picture. Set 0
-            //    and the lights are still bound, since the two layouts agree up to there.
-            if let Some(LightingPass { gbuffer, pipeline, set }) = deferred {
-                barrier::images(cmd, &gbuffer.before_reading());
-                barrier::images(cmd, &target.before_drawing(false));
-                rendering::begin(cmd, extent, &picture, Some(gbuffer.read_only_depth()));
-                let layout = pipeline.layout().raw();
-                device.cmd_bind_pipeline(raw, graphics, pipeline.raw());
-                device.cmd_bind_descriptor_sets(raw, graphics, layout, 1, &[set.raw(0)], &[]);
-                for tile in tiles {
-                    device.cmd_set_viewport(raw, 0, &[viewport_over(tile)]);
-                    device.cmd_set_scissor(raw, 0, &[tile]);
-                    device.cmd_draw(raw, 3, 1, 0, 0);
-                }
+            // 5. Add the parts that a G-buffer cannot hold.
+            if !parts.opaque.is_empty() || blended.is_some() {
+                let lit =
+                    target.color.transition(Access::COLOR_ATTACHMENT, Access::COLOR_ATTACHMENT);
+                barrier::images(cmd, &[lit, gbuffer.before_forward_parts()]);
+                let picture = [rendering::loaded(&target.color)];
+                rendering::begin(cmd, extent, &picture, Some(gbuffer.loaded_depth()));
+                self.draw(cmd, &tiles, &parts.opaque, blended);
                 device.cmd_end_rendering(raw);
+            }
+        }
+    }
+
+    /// Draws the mesh's depth as the light sees it, if there are shadows.
+    fn record_shadow_map(&self, cmd: &CommandBuffer) {
+        let Resources { layout, parts, shadow_map: Some(map), .. } = &*self.resources else {
+            return;
+        };
+        self.bind(cmd);
+        let (device, raw, image) = (&cmd.device().raw, cmd.raw(), &map.image);
+        let depth = rendering::depth(image).store_op(vk::AttachmentStoreOp::STORE);
+        let (drawn, matrix) =
+            (Access::DEPTH_ATTACHMENT, bytemuck::bytes_of(&self.shadow_from_model));
+        // SAFETY: as in `record_copies`.
+        unsafe {
+            barrier::images(cmd, &[image.transition(Access::discard(&[Access::SAMPLED]), drawn)]);
+            rendering::begin(cmd, image.extent, &[], Some(depth));
+            device.cmd_push_constants(raw, layout.raw(), GRAPHICS_STAGES, 0, matrix);
+            device.cmd_set_front_face(raw, self.front_face);
+            self.bind_indices(cmd);
+            parts.record(cmd, &parts.shadow);
+            device.cmd_end_rendering(raw);
+            barrier::images(cmd, &[image.transition(drawn, Access::SAMPLED)]);
+        }
+    }
+
+    /// Hands `cmd` all that the pass uses, and binds set 0 and the vertex buffers.
+    fn bind(&self, cmd: &CommandBuffer) {
+        let Resources { assets, layout, .. } = &*self.resources;
+        cmd.assert_device(layout.device());
+        cmd.keep(&self.resources);
+        cmd.keep(self.view_set());
+        self.blended.iter().for_each(|sorted| cmd.keep(sorted));
+        let (device, raw, sets) = (&cmd.device().raw, cmd.raw(), [self.view_set().raw(0)]);
+        // SAFETY: `cmd` keeps these, and they are its device's.
+        unsafe {
+            device.cmd_bind_descriptor_sets(raw, GRAPHICS, layout.raw(), 0, &sets, &[]);
+            for (binding, buffer) in assets.geometry.vertex_buffers() {
+                device.cmd_bind_vertex_buffers(raw, binding, &[buffer], &[0]);
+            }
+        }
+    }
+
+    /// # Safety
+    /// [`Self::bind`] has been called.
+    unsafe fn bind_indices(&self, cmd: &CommandBuffer) {
+        let Geometry { indices, index_type, .. } = &self.assets().geometry;
+        // SAFETY: `cmd` keeps the geometry.
+        unsafe { cmd.device().raw.cmd_bind_index_buffer(cmd.raw(), indices.raw(), 0, *index_type) };
+    }
+
+    /// In each tile and layer, draws the `opaque` parts and then the `blended` ones.
+    ///
+    /// # Safety
+    /// [`Self::bind`] has been called, the lights are pushed, and `cmd` is in a pass that suits the parts.
+    unsafe fn draw(
+        &self,
+        cmd: &CommandBuffer,
+        tiles: &[vk::Rect2D],
+        opaque: &[Draw],
+        blended: Option<&Sorted>,
+    ) {
+        let (device, raw, parts) = (&cmd.device().raw, cmd.raw(), &self.resources.parts);
+        // SAFETY: the caller's promise.
+        unsafe {
+            device.cmd_set_front_face(raw, self.front_face);
+            for (tile, viewport) in tiles.iter().flat_map(|&tile| self.viewports(tile)) {
+                device.cmd_set_viewport(raw, 0, &[viewport]);
+                device.cmd_set_scissor(raw, 0, &[tile]);
+                self.bind_indices(cmd);
+                parts.record(cmd, opaque);
+                if let Some(Sorted { indices, draws, .. }) = blended {
+                    device.cmd_bind_index_buffer(raw, indices.raw(), 0, vk::IndexType::UINT32);
+                    parts.record(cmd, draws);
+                }
             }
         }
     }
@@ -212,7 +307,15 @@ impl Pass {
 
     /// The pipeline of each part of its mesh, in order.
     pub fn part_pipelines(&self) -> impl Iterator<Item = &Arc<Pipeline>> {
-        self.resources.parts.draws.iter().map(|(pipeline, _)| pipeline)
+        let Parts { gbuffer, opaque, blended, .. } = &self.resources.parts;
+        let mut draws: Vec<&Draw> = gbuffer.iter().chain(opaque).chain(blended).collect();
+        draws.sort_by_key(|draw| draw.part);
+        draws.into_iter().map(|draw| &draw.pipeline)
+    }
+
+    /// The same for its shadow pass, if it has one.
+    pub fn shadow_pipelines(&self) -> impl Iterator<Item = &Arc<Pipeline>> {
+        self.resources.parts.shadow.iter().map(|draw| &draw.pipeline)
     }
 
     /// The pipeline that lights its G-buffer, if it has one.

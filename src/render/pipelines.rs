@@ -2,20 +2,23 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ash::vk::{self, DescriptorType as Type};
 
-use super::gbuffer::NORMAL_MATERIAL_FORMAT;
+use super::TargetDesc;
+use super::gbuffer::PACKED_FORMAT;
 use super::geometry::Geometry;
+use super::lights::Lights;
+use super::shading::{Constants, Program, Shading};
 use super::spirv::ShaderCache;
-use super::{TargetDesc, uniforms};
 use crate::gpu::descriptor::SetLayout;
 use crate::gpu::format::DEPTH_FORMAT;
-use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout};
+use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout, VertexInput};
 use crate::gpu::{Device, Pipeline};
+use crate::scene::LightingModel;
 use crate::scene::text::printable;
-use crate::scene::{LightKind, LightingModel, LightingStage, Settings, Setup};
 use crate::shader::variant::{self, Features, Variant};
 
 /// All that tells one pipeline from another.
@@ -23,9 +26,9 @@ use crate::shader::variant::{self, Features, Variant};
 struct Key {
     model: LightingModel,
     shaders: [Variant; 2],
-    constants: [u32; 3],
+    constants: Constants,
     cull: vk::CullModeFlags,
-    format: vk::Format,
+    colors: Vec<vk::Format>,
     samples: vk::SampleCountFlags,
 }
 
@@ -47,16 +50,16 @@ impl Pipelines {
     /// Makes the layouts.
     pub fn new(device: &Arc<Device>) -> Result<Arc<Self>> {
         let set = |name: &str, types: &[Type]| SetLayout::new(device, name, GRAPHICS_STAGES, types);
-        let image = Type::COMBINED_IMAGE_SAMPLER;
-        // Set 0: the view and the toon ramp.
-        let view_set = set("view", &[Type::UNIFORM_BUFFER, image])?;
-        // Set 1 when drawing a mesh: one part's material and texture.
-        let part_set = set("part", &[Type::UNIFORM_BUFFER, image])?;
-        // Set 1 when lighting a G-buffer: its three images, all the materials, and the first alone.
+        let (uniform, image) = (Type::UNIFORM_BUFFER, Type::COMBINED_IMAGE_SAMPLER);
+        // Set 0: the view, the toon ramp, the lighting, the environment and the shadow map.
+        let view_set = set("view", &[uniform, image, uniform, image, image])?;
+        // Set 1 when drawing a mesh: one part's material and its six maps.
+        let part_set = set("part", &[uniform, image, image, image, image, image, image])?;
+        // Set 1 when lighting a G-buffer: its four images, all the materials, and the first alone.
         let gbuffer_set =
-            set("G-buffer", &[image, image, image, Type::STORAGE_BUFFER, Type::UNIFORM_BUFFER])?;
+            set("G-buffer", &[image, image, image, image, Type::STORAGE_BUFFER, uniform])?;
         let layout = |name: &str, set_1: &Arc<SetLayout>| {
-            PipelineLayout::new(device, name, &[&view_set, set_1], size_of::<uniforms::Lights>())
+            PipelineLayout::new(device, name, &[&view_set, set_1], size_of::<Lights>())
         };
         Ok(Arc::new(Self {
             mesh_layout: layout("mesh", &part_set)?,
@@ -83,48 +86,56 @@ impl Pipelines {
         }
     }
 
-    /// The pipeline that draws a part with these `features`.
+    /// The pipeline that draws a part with this `shading`.
     pub(super) fn for_part(
         &self,
-        setup: &Setup,
-        features: Features,
+        model: &LightingModel,
+        shading: Shading,
         target: &TargetDesc,
     ) -> Result<Arc<Pipeline>> {
-        let &Settings { ref model, stage, .. } = &setup.settings;
-        let mut colors = vec![target.format];
-        let shaders = match stage {
-            LightingStage::Deferred => {
-                colors.push(NORMAL_MATERIAL_FORMAT);
-                variant::deferred_geometry(features)
-            }
-            _ if !model.is_lit() => variant::unlit(features),
-            LightingStage::Vertex => variant::vertex_lit(self.shaders.needs(model)?, features),
-            LightingStage::Pixel => variant::pixel_lit(self.shaders.needs(model)?, features),
+        let Shading { program, features, constants } = shading;
+        let needs = || self.shaders.needs(model);
+        let shaders = match program {
+            Program::Unlit => variant::unlit(features),
+            Program::VertexLit => variant::vertex_lit(needs()?, features),
+            Program::Mixed => variant::mixed(needs()?, features),
+            Program::PixelLit => variant::pixel_lit(needs()?, features),
+            Program::GBuffer => variant::deferred_geometry(features),
+            Program::Shadow => variant::shadow(features),
         };
-        let mut inputs = vec![Geometry::POSITIONS];
-        inputs.extend(
-            (model.is_lit() || stage == LightingStage::Deferred).then_some(Geometry::NORMALS),
-        );
-        inputs.extend(features.textured.then_some(Geometry::UVS));
-        inputs.extend(features.colored.then_some(Geometry::COLORS));
+        let (colors, samples): (&[vk::Format], _) = match program {
+            Program::Shadow => (&[], vk::SampleCountFlags::TYPE_1),
+            Program::GBuffer if features.gbuffer_maps => {
+                (&[target.format, PACKED_FORMAT, PACKED_FORMAT], target.samples)
+            }
+            Program::GBuffer => (&[target.format, PACKED_FORMAT], target.samples),
+            _ => (&[target.format], target.samples),
+        };
         let cull =
             if features.both_faces { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK };
         let state = GraphicsPipelineDesc {
-            inputs: &inputs,
+            inputs: &inputs(shading),
             cull,
-            colors: &colors,
+            colors,
+            samples,
             depth: Some(DEPTH_FORMAT),
-            samples: target.samples,
+            // What is seen through hides nothing, and may lie right on another surface.
+            depth_write: !features.alpha_blend,
+            depth_compare: match features.alpha_blend {
+                true => vk::CompareOp::LESS_OR_EQUAL,
+                false => vk::CompareOp::LESS,
+            },
+            blend: features.alpha_blend,
             ..Default::default()
         };
-        self.get(&self.mesh_layout, model, shaders, constants(setup, features.both_faces), state)
+        self.get(&self.mesh_layout, model, shaders, constants, state)
     }
 
     /// The pipeline that lights a G-buffer.
     pub(super) fn for_gbuffer(
         &self,
-        setup: &Setup,
-        one_material: bool,
+        model: &LightingModel,
+        (features, constants): (Features, Constants),
         target: &TargetDesc,
     ) -> Result<Arc<Pipeline>> {
         let state = GraphicsPipelineDesc {
@@ -135,23 +146,23 @@ impl Pipelines {
             depth_write: false,
             ..Default::default()
         };
-        let model = &setup.settings.model;
-        let shaders = variant::deferred_lighting(model.is_lit());
-        self.get(&self.gbuffer_layout, model, shaders, constants(setup, one_material), state)
+        let needs = model.is_lit().then(|| self.shaders.needs(model)).transpose()?;
+        let shaders = variant::deferred_lighting(needs, features);
+        self.get(&self.gbuffer_layout, model, shaders, constants, state)
     }
 
     /// The pipeline of these shaders, built if it is new. The shaders, the constants, the culling,
-    /// the first colour format and the samples must settle all the rest of `state`.
+    /// the colour formats and the samples must settle all the rest of `state`.
     fn get(
         &self,
         layout: &Arc<PipelineLayout>,
         model: &LightingModel,
         shaders: [Variant; 2],
-        constants: [u32; 3],
+        constants: Constants,
         state: GraphicsPipelineDesc,
     ) -> Result<Arc<Pipeline>> {
-        let (cull, format, samples) = (state.cull, state.colors[0], state.samples);
-        let key = Key { model: model.clone(), shaders, constants, cull, format, samples };
+        let (cull, colors, samples) = (state.cull, state.colors.to_vec(), state.samples);
+        let key = Key { model: model.clone(), shaders, constants, cull, colors, samples };
         // Not locked while building, so that no thread waits for another's pipeline.
         let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(pipeline) = cache().get(&key) {
@@ -160,9 +171,21 @@ impl Pipelines {
         let [vertex, fragment] = &key.shaders;
         let name = format!("{} {}", vertex.name(&model.name), fragment.name(&model.name));
         let name = printable(&name);
-        let (vertex, fragment) =
-            (&self.shaders.load(vertex, model)?, &self.shaders.load(fragment, model)?);
-        let desc = GraphicsPipelineDesc { vertex, fragment, constants: &constants, ..state };
+        let adapter = &self.device().adapter;
+        ensure!(
+            adapter.optional.float16 || !key.shaders.iter().any(|it| it.defines.contains(&"HALF")),
+            "{} cannot compute in 16 bits, for lack of shaderFloat16: use --precision full, or another --device",
+            adapter.name
+        );
+        let depth_only = state.colors.is_empty() && !fragment.defines.contains(&"ALPHA_MASK");
+        let (vertex, fragment) = thread::scope(|scope| {
+            let vertex = scope.spawn(|| self.shaders.load(vertex, model));
+            let fragment = (!depth_only).then(|| self.shaders.load(fragment, model)).transpose();
+            (vertex.join().expect("loading a shader does not panic"), fragment)
+        });
+        let (vertex, fragment) = (&vertex?, &fragment?.unwrap_or_default());
+        let constants = bytemuck::cast_slice(bytemuck::bytes_of(&constants));
+        let desc = GraphicsPipelineDesc { vertex, fragment, constants, ..state };
         // SAFETY: shaderc compiled our shaders, which were written for this layout and these inputs.
         let pipeline = unsafe { desc.build(layout, &name) }?;
         self.observer.iter().for_each(|observer| observer(&pipeline, &desc));
@@ -176,8 +199,16 @@ impl Pipelines {
     }
 }
 
-/// The specialization constants: the two light counts, then one switch of the shader's own.
-fn constants(setup: &Setup, switch: bool) -> [u32; 3] {
-    let count = |kind: LightKind| setup.world.lights_of(kind).count() as u32;
-    [count(LightKind::Directional), count(LightKind::Point), switch.into()]
+/// The attributes that a part's vertex shader reads.
+pub(super) fn inputs(Shading { program, features, .. }: Shading) -> Vec<VertexInput> {
+    let wanted = [
+        (Geometry::POSITIONS, true),
+        (Geometry::NORMALS, !matches!(program, Program::Unlit | Program::Shadow)),
+        (Geometry::UVS, features.needs_uvs()),
+        (Geometry::COLORS, features.colored),
+        (Geometry::TANGENTS, features.normal_map),
+        (Geometry::SECOND_UVS, features.second_uvs),
+        (Geometry::ALPHAS, features.vertex_alpha),
+    ];
+    wanted.into_iter().filter_map(|(input, is_read)| is_read.then_some(input)).collect()
 }

@@ -1,8 +1,8 @@
-//! Finds the SPIR-V for a shader: embedded by `build.rs`, or compiled now for a user's model.
+//! Finds the SPIR-V for a shader: embedded by `build.rs`, or else compiled now.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
@@ -21,35 +21,39 @@ pub fn embedded(name: &str) -> Result<&'static [u8]> {
 
 /// The SPIR-V of `variant` for `model`.
 pub fn load(variant: &Variant, model: &LightingModel) -> Result<Cow<'static, [u8]>> {
+    let built = embedded(&variant.name(&model.name));
     #[cfg(feature = "lab")]
-    if !model.patches.is_empty() || (variant.includes_model && !model.built_in) {
+    if built.is_err() || !model.patches.is_empty() || (variant.includes_model && !model.built_in) {
         return crate::shader::live::compile(variant, model).map(Cow::Owned);
     }
-    embedded(&variant.name(&model.name)).map(Cow::Borrowed)
+    built.map(Cow::Borrowed)
 }
 
 type Spirv = Cow<'static, [u8]>;
+/// Locked while it is compiled, so that pipelines that share a shader compile it once.
+type Slot = Arc<Mutex<Option<Spirv>>>;
 
-/// Remembers what [`load`] gave, since compiling a user's model is slow.
+/// Remembers what [`load`] gave, since compiling is slow.
 #[derive(Default)]
-pub(super) struct ShaderCache(Mutex<HashMap<(Variant, LightingModel), Spirv>>);
+pub(super) struct ShaderCache(Mutex<HashMap<(Variant, Option<LightingModel>), Slot>>);
 
 impl ShaderCache {
     pub fn load(&self, variant: &Variant, model: &LightingModel) -> Result<Spirv> {
-        let key = (variant.clone(), model.clone());
-        // Not locked while compiling, so that no thread waits for another's model.
-        let cache = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(spirv) = cache().get(&key) {
-            return Ok(spirv.clone());
+        let depends_on_model = variant.includes_model || !model.patches.is_empty();
+        let key = (variant.clone(), depends_on_model.then(|| model.clone()));
+        let slot = {
+            let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            // Each edit of a model adds shaders, so now and then they all go.
+            if cache.len() >= 1024 {
+                cache.clear();
+            }
+            cache.entry(key).or_default().clone()
+        };
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*slot {
+            Some(spirv) => Ok(spirv.clone()),
+            None => Ok(slot.insert(load(variant, model)?).clone()),
         }
-        let spirv = load(variant, model)?;
-        let mut cache = cache();
-        // Each edit of a model adds shaders, so now and then they all go.
-        if cache.len() >= 256 {
-            cache.clear();
-        }
-        cache.insert(key, spirv.clone());
-        Ok(spirv)
     }
 
     /// What `model` asks of the shaders. For a user's model, this is also the check that it compiles.

@@ -38,7 +38,7 @@ impl TargetDesc {
                 ColorSpace::Gamma => channels.unorm(),
             },
             samples: vk::SampleCountFlags::from_raw(settings.msaa),
-            gbuffer: settings.stage == LightingStage::Deferred,
+            gbuffer: settings.stages().any(|stage| stage == LightingStage::Deferred),
             tiles: UVec2::ONE,
         }
     }
@@ -80,7 +80,7 @@ pub struct Target {
     /// What it was made from.
     pub(crate) desc: TargetDesc,
     /// Only for the deferred stage.
-    pub(super) gbuffer: Option<Arc<GBuffer>>,
+    pub(super) gbuffer: Option<GBuffer>,
     /// Under MSAA we draw into this, and the end of the pass averages it into `color`.
     multisampled: Option<Image>,
     pub(super) depth: Image,
@@ -105,9 +105,7 @@ impl Target {
         Ok(Arc::new(Self {
             color: Arc::new(Image::new(device, "picture", ImageDesc::new(format, extent, usage))?),
             desc,
-            gbuffer: deferred
-                .then(|| GBuffer::new(device, format, extent).map(Arc::new))
-                .transpose()?,
+            gbuffer: deferred.then(|| GBuffer::new(device, format, extent)).transpose()?,
             multisampled: multisampled
                 .then(|| transient("multisampled picture", format, Usage::COLOR_ATTACHMENT))
                 .transpose()?,

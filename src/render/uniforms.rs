@@ -1,12 +1,12 @@
 //! The structs that shaders read. GLSL starts each `vec3` on a 16-byte boundary, so each is
 //! followed by a scalar or by padding. `tests/product/layout.rs` checks every offset.
 
-use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::scene::material::ResolvedMaterial;
-use crate::scene::{Content, LightKind, MAX_LIGHTS, MaterialOverrides, Setup};
+use crate::scene::texture::Texture;
+use crate::scene::{MaterialOverrides, Setup};
 
 /// `View` in `shaders/include/view.glsl`.
 #[repr(C)]
@@ -21,9 +21,9 @@ pub struct View {
     /// A GLSL `mat3` is three padded columns: 48 bytes, where glam's `Mat3` has 36.
     pub normal_matrix: [Vec4; 3],
     /// The camera's position.
-    pub eye: Vec4,
-    /// The ambient light.
-    pub ambient: Vec4,
+    pub eye: Vec3,
+    /// −1 where the model transform mirrors, else 1.
+    pub handedness: f32,
 }
 
 impl View {
@@ -43,8 +43,8 @@ impl View {
             world_from_model: world_from_model.as_mat4(),
             world_from_clip: (clip_from_world.inverse() * unsqueeze).as_mat4(),
             normal_matrix: [normals.x_axis, normals.y_axis, normals.z_axis],
-            eye: camera.eye.as_vec3().extend(0.0),
-            ambient: world.ambient.in_space(settings.color_space).extend(0.0),
+            eye: camera.eye.as_vec3(),
+            handedness: world_from_model.determinant().signum() as f32,
         }
     }
 }
@@ -71,65 +71,70 @@ pub struct Material {
     pub tiling: Vec2,
     /// Is then added to them.
     pub offset: Vec2,
+    /// How much of an environment it mirrors head-on.
+    pub f0: Vec3,
+    /// From 0 for a dielectric to 1 for a metal.
+    pub metalness: f32,
+    /// Multiplies the X and Y of the normal map.
+    pub normal_scale: Vec2,
+    /// The least and the most that a roughness map can make the shininess.
+    pub shininess_range: Vec2,
+    /// The factor of alpha.
+    pub opacity: f32,
+    /// The least alpha that a mask draws.
+    pub alpha_cutoff: f32,
+    /// The share of the light from all round that arrives.
+    pub occlusion: f32,
+    /// How much the occlusion map counts.
+    pub occlusion_strength: f32,
+    /// How far the smooth surface stands out from the triangles. Only shadows need it.
+    pub bulge: f32,
+    padding: [f32; 3],
 }
 
 impl Material {
-    /// The material of each part of the mesh.
-    pub fn of_parts(content: &Content, setup: &Setup) -> Result<Vec<Self>> {
-        let defaults = setup.settings.model.defaults()?;
-        let resolved =
-            content.mesh.parts.iter().map(|part| content.material_of(part, setup, &defaults));
-        Ok(resolved
-            .zip(0..)
-            .map(|(it, index)| Self::new(&it, &setup.world.material, index))
-            .collect())
-    }
-
     /// The material of part `index`.
     pub fn new(resolved: &ResolvedMaterial, given: &MaterialOverrides, index: u32) -> Self {
-        let &ResolvedMaterial { tint, specular, emission, shininess, roughness, custom } = resolved;
-        // Users count V up from the bottom of the image, as Unity does; Vulkan counts it down.
-        let offset = Vec2::new(given.offset.x, 1.0 - given.tiling.y - given.offset.y);
         Self {
-            tint,
-            shininess,
-            specular,
-            roughness,
-            emission,
+            tint: resolved.tint,
+            shininess: resolved.shininess,
+            specular: resolved.specular,
+            roughness: resolved.roughness,
+            emission: resolved.emission,
             index,
-            custom,
+            custom: resolved.custom,
             tiling: given.tiling,
-            offset,
+            // Users count V up from the bottom of the image, as Unity does; Vulkan counts it down.
+            offset: Vec2::new(given.offset.x, 1.0 - given.tiling.y - given.offset.y),
+            f0: resolved.f0,
+            metalness: resolved.metalness,
+            // A negative tiling mirrors the normal map, and so its slopes.
+            normal_scale: resolved.normal_scale * given.tiling.signum(),
+            shininess_range: resolved.shininess_range.into(),
+            opacity: resolved.opacity,
+            alpha_cutoff: resolved.alpha_cutoff,
+            occlusion: resolved.occlusion,
+            occlusion_strength: resolved.occlusion_strength,
+            bulge: 0.0,
+            padding: [0.0; 3],
         }
     }
 }
 
-/// `LightSource` in `shaders/include/lighting.glsl`.
+/// `Part` in `shaders/include/part.glsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct LightSource {
-    /// The unit direction toward the light, or its position.
-    pub vector: Vec4,
-    /// Its colour.
-    pub color: Vec4,
+pub struct Part {
+    /// The factors that the maps multiply.
+    pub material: Material,
+    /// The same for lighting per vertex, with the means of the maps that it cannot read.
+    pub mean_material: Material,
+    /// For each map, what U and V are made from: their weights for U, V and 1.
+    pub uv_transforms: [[Vec4; 2]; 6],
 }
 
-/// The push constants.
-pub type Lights = [LightSource; MAX_LIGHTS];
-
-const _: () = assert!(size_of::<Lights>() <= 128, "128 bytes is all that every device has");
-
-/// The set-up's lights, directional ones first.
-pub fn lights(Setup { world, settings }: &Setup) -> Lights {
-    let mut sources = Lights::zeroed();
-    let sorted = world.lights_of(LightKind::Directional).chain(world.lights_of(LightKind::Point));
-    for (source, light) in sources.iter_mut().zip(sorted) {
-        let vector = match light.kind {
-            LightKind::Directional => light.vector.as_dvec3().normalize().as_vec3(),
-            LightKind::Point => light.vector,
-        };
-        source.vector = vector.extend(0.0);
-        source.color = light.color.in_space(settings.color_space).extend(0.0);
-    }
-    sources
+/// One of [`Part::uv_transforms`].
+pub(super) fn uv_transform(map: &Texture) -> [Vec4; 2] {
+    let [u, v, shift] = map.uv_transform.to_cols_array_2d();
+    [0, 1].map(|axis| Vec4::new(u[axis], v[axis], shift[axis], 0.0))
 }

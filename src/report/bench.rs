@@ -6,12 +6,12 @@ use super::text::{self, Report, Table, or_none};
 use super::{chart, csv};
 use crate::inspect::Shader;
 use crate::measure::Header;
-use crate::measure::bench::{Bench, Comparison};
+use crate::measure::bench::{Bench, Comparison, Timing};
 use crate::measure::fps::FrameRate;
 use crate::measure::verdict::Verdict;
 use crate::picture::labels::{count, duration};
-use crate::scene::Experiment;
 use crate::scene::experiment::SetupId;
+use crate::scene::{Experiment, Precision};
 
 pub(super) const METHOD: &str = "Intervals are 95%. A verdict holds for this device only.";
 
@@ -25,6 +25,7 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
         "drawing",
         "wall",
         "over unlit",
+        "shadow map",
         "vertex runs",
         "pixel runs",
         "instructions",
@@ -39,6 +40,7 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
             or_none(timing.draw_ms, |ms| duration(ms.estimate)),
             or_none(timing.wall_ms, duration),
             or_none(timing.lighting_ms, |ms| duration(ms.estimate)),
+            or_none(timing.shadow_ms, |ms| duration(ms.estimate)),
             or_none(timing.vertex_invocations, count),
             or_none(timing.shaded_lanes, count),
             or_none(timing.shaders.as_deref(), instructions),
@@ -59,6 +61,7 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
         ),
         METHOD.into(),
     ];
+    report.notes.extend(remarks(bench));
     report.notes.extend(warnings(bench));
     report.findings = bench.comparisons.iter().map(|it| sentence(experiment, it)).collect();
     report
@@ -70,6 +73,28 @@ fn instructions(shaders: &[Shader]) -> String {
         shaders.iter().filter(|it| it.stage == stage).filter_map(|it| it.instructions).max()
     };
     ["vertex", "fragment"].map(|stage| or_none(longest(stage), count)).join("/")
+}
+
+/// The set-ups that compute in 16 bits, and the share of each shadow map.
+pub(super) fn remarks(bench: &Bench) -> Vec<String> {
+    let mut lines = Vec::new();
+    for Timing { label, precision, gpu_ms, lighting_ms, shadow_ms, .. } in &bench.results {
+        if *precision == Precision::Half {
+            lines.push(format!("{label}: the model runs in half precision."));
+        }
+        if let (Some(pass), Some(lighting), Some(shadow)) = (gpu_ms, lighting_ms, shadow_ms) {
+            let share = 100.0 * shadow.estimate / pass.estimate;
+            let more = if shadow.low > lighting.high {
+                ", which is more than all the lighting"
+            } else {
+                ""
+            };
+            lines.push(format!(
+                "{label}: drawing the shadow map takes {share:.0}% of the time{more}."
+            ));
+        }
+    }
+    lines
 }
 
 /// What stands in the way of trusting the figures.

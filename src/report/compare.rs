@@ -37,6 +37,7 @@ pub fn report(header: &Header, experiment: &Experiment, compared: &Compared) -> 
     report.tables.push(table.without_empty_columns());
     report.notes.push(diff::meaning_of_error(gate.error_threshold()));
     report.notes.push(bench::METHOD.into());
+    report.notes.extend(bench::remarks(&compared.bench));
     report.notes.extend(bench::warnings(&compared.bench));
     report.findings =
         comparisons.iter().map(|outcome| sentence(experiment, compared, outcome)).collect();

@@ -9,7 +9,7 @@ use super::{bench, csv};
 use crate::measure::Header;
 use crate::measure::axis::Axis;
 use crate::measure::statistics::Interval;
-use crate::measure::sweep::{Crossover, Point, Sweep};
+use crate::measure::sweep::{Crossover, LightCost, Point, Sweep};
 use crate::picture::labels::duration;
 use crate::scene::experiment::{Entry, Group};
 use crate::scene::{Experiment, parse};
@@ -71,6 +71,8 @@ pub fn report(header: &Header, experiment: &Experiment, sweep: &Sweep) -> Report
     report.notes.push(bench::METHOD.into());
     report.findings =
         sweep.crossovers.iter().map(|crossover| sentence(experiment, crossover, unit)).collect();
+    let cost = |it: &LightCost| format!("{}: one more light costs {}.", it.label, duration(it.ms));
+    report.findings.extend(sweep.per_light.iter().map(cost));
     report
 }
 

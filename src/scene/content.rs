@@ -7,16 +7,15 @@ use anyhow::Result;
 use glam::{Vec2, Vec3};
 
 use super::color::encode_srgb;
-use super::material::ResolvedMaterial;
-use super::mesh::{Mesh, Part};
-use super::model::Defaults;
+use super::environment::Environment;
+use super::mesh::Mesh;
 use super::rig::Rig;
 use super::subdivide::subdivide;
 use super::texture::Texture;
-use super::{Color, ColorSpace, MeshChoice, Setup, Shape, limits, order};
+use super::{Color, ColorSpace, EnvironmentSource, MeshChoice, Setup, Shape, World, limits, order};
 
-/// The albedo of a surface that has no colour from anywhere else.
-pub const DEFAULT_ALBEDO: Color = Color::Srgb([0xd8, 0x62, 0x3c]);
+/// The ambient light where none is given and there is no environment.
+pub const DEFAULT_AMBIENT: Color = Color::Srgb([0x30, 0x3a, 0x58]);
 
 /// A mesh as it was made or read, before a set-up's changes.
 #[derive(Debug, Default)]
@@ -56,6 +55,10 @@ pub struct Content {
     pub texture: Option<Arc<Texture>>,
     /// The toon ramp.
     pub ramp: Arc<Texture>,
+    /// The set-up's environment.
+    pub environment: Option<Arc<Environment>>,
+    /// Whether some of the mesh is a metal.
+    pub has_metal: bool,
     /// The mesh before the set-up's changes.
     pub original: Arc<Original>,
     /// The set-up that named all this.
@@ -69,20 +72,24 @@ impl Content {
         original: Arc<Original>,
         texture: Option<Arc<Texture>>,
         ramp: Arc<Texture>,
+        environment: Option<Arc<Environment>>,
     ) -> Result<Self> {
         let mesh = adapt(&original, setup)?;
         let radius = match setup.world.mesh.fit_to {
             Some(_) => mesh.positions.iter().map(|point| point.length()).fold(0.0, f32::max).into(),
             None => 1.0,
         };
-        Ok(Self { mesh, radius, texture, ramp, original, loaded_for: setup.clone() })
+        let (has_metal, loaded_for) = (mesh.has_metal(), setup.clone());
+        Ok(Self { mesh, radius, texture, ramp, environment, has_metal, original, loaded_for })
     }
 
     /// Whether this is also the content of `setup`.
     pub fn serves(&self, setup: &Setup) -> bool {
         let (old, new) = (&self.loaded_for.world, &setup.world);
         let same_space = self.loaded_for.settings.color_space == setup.settings.color_space;
+        let environment = new.environment(self.has_metal);
         old.mesh == new.mesh
+            && [EnvironmentSource::None, old.environment(self.has_metal)].contains(&environment)
             && (&old.material.texture, &old.material.ramp)
                 == (&new.material.texture, &new.material.ramp)
             && (same_space || !self.original.decoded_colors)
@@ -104,35 +111,16 @@ impl Content {
         lines
     }
 
-    /// The texture that `part` shows.
-    pub fn texture_of<'a>(&'a self, part: &'a Part) -> Option<&'a Arc<Texture>> {
-        self.texture.as_ref().or(part.material.texture.as_ref())
+    /// The environment that lights `world`, which this content serves.
+    pub fn environment_in(&self, world: &World) -> Option<&Arc<Environment>> {
+        let is_lit_by_one = world.environment(self.has_metal) != EnvironmentSource::None;
+        self.environment.as_ref().filter(|_| is_lit_by_one)
     }
 
-    /// The material of `part`: the set-up's own values first, then the mesh file's, then the model's.
-    pub fn material_of(&self, part: &Part, setup: &Setup, defaults: &Defaults) -> ResolvedMaterial {
-        let (given, file) = (&setup.world.material, &part.material);
-        let color = |given: Option<Color>, file: Option<Vec3>, otherwise: Color| {
-            given
-                .or(file.map(Color::Linear))
-                .unwrap_or(otherwise)
-                .in_space(setup.settings.color_space)
-        };
-        let has_colors = part.colored || self.texture_of(part).is_some();
-        let plain = if has_colors { Color::WHITE } else { DEFAULT_ALBEDO };
-        ResolvedMaterial {
-            tint: color(given.albedo, file.albedo, plain),
-            specular: color(given.specular, file.specular, defaults.specular),
-            emission: color(given.emission, file.emission, Color::BLACK),
-            shininess: given.shininess.or(file.shininess).unwrap_or(defaults.shininess),
-            roughness: given.roughness.or(file.roughness).unwrap_or(defaults.roughness),
-            custom: given.custom.unwrap_or(defaults.custom),
-        }
-    }
-
-    /// The material of the first part, which stands for the mesh where only one can be shown.
-    pub fn first_material(&self, setup: &Setup) -> Result<ResolvedMaterial> {
-        Ok(self.material_of(&self.mesh.parts[0], setup, &setup.settings.model.defaults()?))
+    /// The ambient light of `world`. An environment takes the place of the default one.
+    pub fn ambient(&self, world: &World) -> Color {
+        let has_environment = self.environment_in(world).is_some();
+        world.ambient.unwrap_or(if has_environment { Color::BLACK } else { DEFAULT_AMBIENT })
     }
 }
 

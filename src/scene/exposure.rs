@@ -45,7 +45,10 @@ fn arriving(light: &FileLight, sample: &Sample) -> f32 {
         LightKind::Directional => (light.vector, 1.0),
         _ => {
             let offset = light.vector - sample.position;
-            (offset.normalize_or_zero(), 1.0 / offset.length_squared().max(1e-12))
+            let (to_light, squared) = (offset.normalize_or_zero(), offset.length_squared());
+            let in_range = light.range.map_or(1.0, |range| 1.0 - (squared / range.powi(2)).powi(2));
+            let in_cone = light.cone.map_or(1.0, |cone| cone.weights().dot(to_light.extend(1.0)));
+            (to_light, in_range.max(0.0) * in_cone.clamp(0.0, 1.0).powi(2) / squared.max(1e-12))
         }
     };
     let facing = sample.normal.dot(to_light);

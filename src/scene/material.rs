@@ -29,6 +29,8 @@ pub enum AlphaMode {
 /// texture × the vertex colour, the highlight's colour is `mix(specular, base, metalness)`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
+    /// Its name in the file. It may be empty.
+    pub name: String,
     /// The tint that multiplies the texture and the vertex colour.
     pub albedo: Option<Vec3>,
     /// Light that the surface gives off by itself.
@@ -74,6 +76,7 @@ pub struct Material {
 impl Default for Material {
     fn default() -> Self {
         Self {
+            name: String::new(),
             albedo: None,
             emission: None,
             specular: None,
@@ -98,8 +101,11 @@ impl Default for Material {
 }
 
 impl Material {
-    /// Every map that it has, the colour texture included.
-    pub fn maps(&self) -> impl Iterator<Item = &Arc<Texture>> {
+    /// Whether each of [`Self::slots`] holds colours, and not numbers.
+    pub const SLOT_IS_COLOR: [bool; 6] = [true, false, false, true, true, false];
+
+    /// The colour texture and the other maps, in the order that shaders bind them.
+    pub fn slots(&self) -> [Option<&Arc<Texture>>; 6] {
         [
             &self.texture,
             &self.normal_map,
@@ -108,8 +114,12 @@ impl Material {
             &self.emission_map,
             &self.occlusion_map,
         ]
-        .into_iter()
-        .flatten()
+        .map(Option::as_ref)
+    }
+
+    /// Every map that it has, the colour texture included.
+    pub fn maps(&self) -> impl Iterator<Item = &Arc<Texture>> {
+        self.slots().into_iter().flatten()
     }
 
     /// Sets the roughness, and the shininess that goes with it.
@@ -147,8 +157,11 @@ impl Material {
 /// α = roughness² (Walter et al. 2007). The ends are clamped, where the highlight would cover the
 /// whole lit side or vanish between pixels.
 pub fn shininess_from_roughness(roughness: f32) -> f32 {
-    (2.0 / roughness.powi(4) - 2.0).clamp(2.0, 2048.0)
+    (2.0 / roughness.powi(4) - 2.0).clamp(SHININESS_RANGE[0], SHININESS_RANGE[1])
 }
+
+/// The least and the most that [`shininess_from_roughness`] gives.
+pub const SHININESS_RANGE: [f32; 2] = [2.0, 2048.0];
 
 /// The inverse of [`shininess_from_roughness`].
 pub fn roughness_from_shininess(shininess: f32) -> f32 {
@@ -170,4 +183,20 @@ pub struct ResolvedMaterial {
     pub roughness: f32,
     /// The parameters of a user's model.
     pub custom: glam::Vec4,
+    /// How much of an environment it mirrors head-on, where it is not a metal.
+    pub f0: Vec3,
+    /// From 0 for a dielectric to 1 for a metal.
+    pub metalness: f32,
+    /// The least and the most that a roughness map can make the shininess.
+    pub shininess_range: [f32; 2],
+    /// Multiplies the X and Y of the normal map.
+    pub normal_scale: f32,
+    /// The factor of alpha.
+    pub opacity: f32,
+    /// The least alpha that a mask draws, or that casts a shadow.
+    pub alpha_cutoff: f32,
+    /// The share of the light from all round that arrives, before any occlusion map.
+    pub occlusion: f32,
+    /// How much that map counts.
+    pub occlusion_strength: f32,
 }

@@ -88,4 +88,9 @@ impl Mesh {
     pub fn triangle_count(&self) -> usize {
         self.indices.len() / 3
     }
+
+    /// Whether some of it is a metal.
+    pub fn has_metal(&self) -> bool {
+        self.parts.iter().any(|part| part.material.has_metal())
+    }
 }

@@ -3,9 +3,12 @@
 //! A [`World`] is what is there, and [`Settings`] say how it is drawn. Together they are a
 //! [`Setup`], which decides one picture. An [`Experiment`] is a list of those to compare.
 
+mod bricks;
 mod camera;
 pub mod color;
 pub mod content;
+mod cube;
+pub mod environment;
 pub mod experiment;
 mod exposure;
 pub mod file;
@@ -13,6 +16,7 @@ pub mod file;
 pub mod glsl;
 mod light;
 pub mod limits;
+pub mod maps;
 pub mod material;
 pub mod mesh;
 mod mistake;
@@ -26,7 +30,9 @@ pub mod rig;
 mod settings;
 mod setup;
 mod shapes;
+mod studio;
 mod subdivide;
+mod surface;
 pub mod text;
 pub mod texture;
 mod world;
@@ -35,12 +41,13 @@ pub use self::{
     camera::{Camera, CameraChoice},
     color::{Color, ColorSpace},
     content::Content,
+    environment::EnvironmentSource,
     experiment::Experiment,
-    light::{Light, LightKind, MAX_LIGHTS},
+    light::{Cone, Light, LightKind, MAX_LIGHTS},
     mistake::Mistake,
     model::LightingModel,
     presentation::{Compare, Presentation, Term},
-    settings::{LightingStage, Settings},
+    settings::{LightingStage, Precision, Settings},
     setup::Setup,
     shapes::Shape,
     world::{MaterialOverrides, MeshChoice, MeshSource, TextureSource, World},

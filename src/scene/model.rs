@@ -171,3 +171,11 @@ pub struct Defaults {
     /// `// @custom A,B,C,D`
     pub custom: glam::Vec4,
 }
+
+impl Defaults {
+    /// Whether the model takes the specular colour as a reflectance head-on, which it shows by
+    /// choosing a low one.
+    pub fn has_fresnel(&self) -> bool {
+        self.specular.in_space(super::ColorSpace::Linear).max_element() <= 0.1
+    }
+}

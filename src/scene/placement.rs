@@ -34,6 +34,7 @@ impl Placement {
     pub fn light(self, mut light: Light, space: ColorSpace) -> Light {
         if light.kind != LightKind::Directional {
             light.vector = self.point(light.vector.as_dvec3()).as_vec3();
+            light.range = light.range.map(|range| (f64::from(range) * self.radius) as f32);
             if self.radius != 1.0 {
                 let color = light.color.in_space(space).as_dvec3() * self.radius.powi(2);
                 light.color = Color::Linear(color.as_vec3());
@@ -100,6 +101,10 @@ impl Content {
             // It turns and grows with the mesh.
             let moved = transform.transform_vector3(light.vector.as_dvec3());
             light.vector = (moved / world.radius()).as_vec3();
+            if light.kind == LightKind::Spot {
+                let axis = transform.transform_vector3(light.cone.direction.as_dvec3());
+                light.cone.direction = axis.normalize().as_vec3();
+            }
             let placement = self.placement(world);
             let placement = Placement { radius: placement.radius * world.radius(), ..placement };
             lights.push(placement.light(light, settings.color_space));

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::model::Patch;
-use super::{Color, Light, LightingModel, Mistake, Setup};
+use super::{Color, EnvironmentSource, Light, LightingModel, Mistake, Setup};
 
 /// How a picture presents its set-ups.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +48,7 @@ impl Compare {
 pub enum Term {
     /// The whole picture.
     All,
-    /// What needs no light: ambient and emission.
+    /// What needs no lamp: ambient, the environment and emission.
     Ambient,
     /// The albedo times the diffuse sum.
     Diffuse,
@@ -74,7 +74,8 @@ impl Term {
     /// Changes `setup` so that only this term is left.
     pub fn isolate(self, Setup { world, settings }: &mut Setup) {
         if !matches!(self, Self::All | Self::Ambient | Self::Overdraw) {
-            (world.ambient, world.material.emission) = (Color::BLACK, Some(Color::BLACK));
+            (world.ambient, world.material.emission) = (Some(Color::BLACK), Some(Color::BLACK));
+            world.environment = Some(EnvironmentSource::None);
         }
         let model = &mut settings.model;
         match self {
@@ -83,8 +84,14 @@ impl Term {
             Self::Diffuse => model
                 .patches
                 .push(Patch { find: "sum.specular += color * reflection.specular;", replace: "" }),
-            Self::Specular => world.material.albedo = Some(Color::BLACK),
+            // The albedo stays, since a metal's highlight takes its colour.
+            Self::Specular => model.patches.extend([
+                Patch { find: "sum.diffuse += color * reflection.diffuse;", replace: "" },
+                Patch { find: "v_tint = material.tint;", replace: "v_tint = vec3(0.0);" },
+                Patch { find: "vec4(material.tint, 1.0)", replace: "vec4(vec3(0.0), 1.0)" },
+            ]),
             Self::Normals => {
+                (settings.vertex_highlights, settings.shadows) = (true, false);
                 world.set_lights(vec![Light::toward(Vec3::Z, Color::WHITE)]);
                 world.material.albedo = Some(Color::BLACK);
                 let source = include_str!("../../shaders/lab/normals.glsl");

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 
 use super::mesh::{Mesh, Placement};
-use super::{Color, Light, LightKind, MAX_LIGHTS, exposure};
+use super::{Color, Cone, Light, LightKind, MAX_LIGHTS, exposure};
 
 /// What a set-up can take from a mesh file besides its triangles. A mesh that is fitted to another
 /// has the other's, so that the two are seen and lit alike.
@@ -99,23 +99,17 @@ pub struct FileLight {
     /// The distance at which a point light has faded out, if the file gives one.
     pub range: Option<f32>,
     /// Where a spot light shines.
-    pub cone: Option<FileCone>,
-}
-
-/// The cone of a spot light from a mesh file.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct FileCone {
-    /// Its axis, of length 1 and pointing away from the light.
-    pub direction: Vec3,
-    /// The angle from the axis, in degrees, at which the light starts to fade.
-    pub inner: f32,
-    /// The angle at which it has faded out.
-    pub outer: f32,
+    pub cone: Option<Cone>,
 }
 
 impl FileLight {
     /// The light that is drawn for it.
     pub fn exposed(&self, exposure: f32) -> Light {
-        Light { kind: self.kind, vector: self.vector, color: Color::Linear(self.color * exposure) }
+        Light {
+            kind: if self.cone.is_some() { LightKind::Spot } else { self.kind },
+            range: self.range.filter(|_| self.kind != LightKind::Directional),
+            cone: self.cone.unwrap_or(Cone::ALL_ROUND),
+            ..Light::toward(self.vector, Color::Linear(self.color * exposure))
+        }
     }
 }

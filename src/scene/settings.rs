@@ -14,12 +14,18 @@ pub enum LightingStage {
     Pixel,
     /// At each pixel, from a G-buffer.
     Deferred,
+    /// The first lights at each pixel, and the others at each vertex.
+    Mixed,
 }
 
 impl LightingStage {
     /// All, with their names.
-    pub const NAMED: [(Self, &str); 3] =
-        [(Self::Vertex, "vertex"), (Self::Pixel, "pixel"), (Self::Deferred, "deferred")];
+    pub const NAMED: [(Self, &str); 4] = [
+        (Self::Vertex, "vertex"),
+        (Self::Mixed, "mixed"),
+        (Self::Pixel, "pixel"),
+        (Self::Deferred, "deferred"),
+    ];
 
     /// Its name in flags and JSON.
     pub fn name(self) -> &'static str {
@@ -32,8 +38,24 @@ impl LightingStage {
             Self::Vertex => "per vertex",
             Self::Pixel => "per pixel",
             Self::Deferred => "deferred",
+            Self::Mixed => "mixed",
         }
     }
+}
+
+/// How many bits the lighting model computes with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "lab", derive(serde::Serialize), serde(rename_all = "lowercase"))]
+pub enum Precision {
+    /// 32.
+    Full,
+    /// 16.
+    Half,
+}
+
+impl Precision {
+    /// Both, with their names.
+    pub const NAMED: [(Self, &str); 2] = [(Self::Full, "full"), (Self::Half, "half")];
 }
 
 /// The renderer's choices. Each field is the flag of the same name.
@@ -43,6 +65,16 @@ pub struct Settings {
     pub model: LightingModel,
     /// Where it is computed.
     pub stage: LightingStage,
+    /// The materials that have a stage of their own, by name.
+    pub stage_of: Vec<(String, LightingStage)>,
+    /// How many lights the mixed stage does per pixel.
+    pub pixel_lights: Option<u32>,
+    /// Whether lights that are done per vertex have highlights.
+    pub vertex_highlights: bool,
+    /// Whether the first directional light casts shadows.
+    pub shadows: bool,
+    /// How many bits the model computes with.
+    pub precision: Precision,
     /// The picture's size in pixels. `None` lets a grid or a window choose.
     pub size: Option<UVec2>,
     /// How many times the mesh is drawn over itself.
@@ -58,6 +90,11 @@ impl Default for Settings {
         Self {
             model: LightingModel::named("blinn-phong").expect("it is in shaders/models"),
             stage: LightingStage::Pixel,
+            stage_of: Vec::new(),
+            pixel_lights: None,
+            vertex_highlights: true,
+            shadows: false,
+            precision: Precision::Full,
             size: None,
             layers: 1,
             color_space: ColorSpace::Linear,
@@ -67,6 +104,28 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The stage of the material with this name.
+    pub fn stage_for(&self, material: &str) -> LightingStage {
+        let own = self.stage_of.iter().find(|(name, _)| name == material);
+        own.map_or(self.stage, |&(_, stage)| stage)
+    }
+
+    /// Gives a material a `stage` of its own, or with `None` takes that away.
+    pub fn set_stage_of(&mut self, material: &str, stage: Option<LightingStage>) {
+        self.stage_of.retain(|(name, _)| name != material);
+        self.stage_of.extend(stage.map(|stage| (material.into(), stage)));
+    }
+
+    /// Every stage that some material may have.
+    pub fn stages(&self) -> impl Iterator<Item = LightingStage> {
+        self.stage_of.iter().map(|&(_, stage)| stage).chain([self.stage])
+    }
+
+    /// How many lights the mixed stage does per pixel, if there are so many.
+    pub fn pixel_lights(&self) -> u32 {
+        self.pixel_lights.unwrap_or(1)
+    }
+
     /// The picture's size in pixels.
     pub fn size(&self) -> UVec2 {
         self.size.unwrap_or(UVec2::new(800, 600))

@@ -1,10 +1,10 @@
 //! A set-up is all that decides one picture.
 
 use anyhow::{Result, ensure};
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::mesh::Units;
-use super::{Camera, LightKind, LightingStage, MAX_LIGHTS, Settings, World, limits};
+use super::{Camera, Light, LightKind, LightingStage, MAX_LIGHTS, Settings, World, limits};
 
 /// A world, and how it is drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +23,11 @@ impl Setup {
         copy
     }
 
+    /// Whether shadows are asked for, and there is a light to cast them.
+    pub fn has_shadows(&self) -> bool {
+        self.settings.shadows && self.world.lights_of(LightKind::Directional).next().is_some()
+    }
+
     /// Refuses a set-up that cannot be drawn, naming the flag at fault.
     pub fn check(&self) -> Result<()> {
         check_world(&self.world)?;
@@ -37,12 +42,9 @@ fn check_world(world: &World) -> Result<()> {
     let lights = world.lights.len();
     ensure!(
         lights <= MAX_LIGHTS,
-        "{lights} lights is too many: --light and --point-light give at most four in all"
+        "{lights} lights is too many: --light, --point-light and --spot-light give at most {MAX_LIGHTS} in all"
     );
-    ensure!(
-        world.lights_of(LightKind::Directional).all(|light| light.vector != Vec3::ZERO),
-        "--light cannot be zero: give the direction toward the light, such as -1,1,1"
-    );
+    world.lights.iter().try_for_each(Light::check)?;
     ensure!(
         world.scale.to_array().into_iter().all(moderate),
         "--scale cannot be zero: each factor's size is from 0.000001 to 1000000"
@@ -104,7 +106,7 @@ fn check_settings(settings: &Settings) -> Result<()> {
     );
     ensure!(matches!(settings.msaa, 1 | 4), "--msaa is 1 or 4");
     ensure!(
-        settings.msaa == 1 || settings.stage != LightingStage::Deferred,
+        settings.msaa == 1 || settings.stages().all(|stage| stage != LightingStage::Deferred),
         "--msaa 4 does not work with the deferred stage, whose G-buffer has one sample a pixel: drop one of them"
     );
     let size = settings.size();

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, PI, TAU};
 use glam::{Vec2, Vec3};
 
 use super::mesh::{Faces, Mesh, Part};
-use super::order;
+use super::{bricks, order};
 
 /// A grid is listed in strips of this many quads. Two rows of a strip's vertices fit the smallest
 /// post-transform cache, so each row is still there for the next.
@@ -24,16 +24,19 @@ pub enum Shape {
     Cube,
     /// A square that faces +Z.
     Plane,
+    /// The cube, with maps that make it a brick wall.
+    Bricks,
 }
 
 impl Shape {
     /// All, with their names.
-    pub const NAMED: [(Self, &str); 5] = [
+    pub const NAMED: [(Self, &str); 6] = [
         (Self::Sphere, "sphere"),
         (Self::Torus, "torus"),
         (Self::Knot, "knot"),
         (Self::Cube, "cube"),
         (Self::Plane, "plane"),
+        (Self::Bricks, "bricks"),
     ];
 
     /// Few enough triangles that the stages differ at a glance.
@@ -42,7 +45,7 @@ impl Shape {
             Self::Sphere => 360,
             Self::Torus => 500,
             Self::Knot => 1200,
-            Self::Cube => 48,
+            Self::Cube | Self::Bricks => 48,
             Self::Plane => 32,
         }
     }
@@ -67,19 +70,26 @@ impl Shape {
             Self::Plane => add_grid(&mut mesh, divide(quads, 1.0, 1.0), |uv| {
                 (square(uv, Vec3::Z, Vec3::Y) * FRAC_1_SQRT_2, Vec3::Z)
             }),
-            Self::Cube => {
+            Self::Cube | Self::Bricks => {
                 let [_, side] = divide(quads / 6.0, 1.0, 1.0);
                 for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
                     let up = if normal.y == 0.0 { Vec3::Y } else { Vec3::NEG_Z * normal.y };
                     add_grid(&mut mesh, [side; 2], |uv| {
                         ((normal + square(uv, normal, up)) / 3_f32.sqrt(), normal)
                     });
+                    if self == Self::Bricks {
+                        mesh.tangents.resize(mesh.positions.len(), up.cross(normal).extend(1.0));
+                    }
                 }
             }
         }
         mesh.parts.push(Part {
             indices: 0..mesh.indices.len() as u32,
-            material: Default::default(),
+            material: if self == Self::Bricks {
+                bricks::MATERIAL.clone()
+            } else {
+                Default::default()
+            },
             faces: if self == Self::Plane { Faces::Both } else { Faces::Front },
             colored: false,
         });

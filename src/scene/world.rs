@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use glam::{DMat4, EulerRot, Quat, Vec2, Vec3, Vec4};
 
+use super::maps::MapChoice;
 use super::mesh::{Faces, Part, Units};
-use super::{Camera, CameraChoice, Color, Light, LightKind, Shape};
+use super::{Camera, CameraChoice, Color, EnvironmentSource, Light, LightKind, Shape};
 
 /// Where a mesh comes from.
 #[derive(Clone, Debug, PartialEq)]
@@ -104,6 +105,8 @@ pub struct MaterialOverrides {
     pub offset: Vec2,
     /// The toon ramp's file.
     pub ramp: Option<PathBuf>,
+    /// Which of the mesh's own maps are drawn.
+    pub maps: MapChoice,
 }
 
 /// One mesh under some lights, seen by a camera.
@@ -127,8 +130,10 @@ pub struct World {
     pub lights: Vec<Light>,
     /// Whether the mesh file's lights take the place of the default one.
     pub file_lights: bool,
-    /// Light from everywhere.
-    pub ambient: Color,
+    /// Even light from everywhere.
+    pub ambient: Option<Color>,
+    /// Light from a picture of all that is around.
+    pub environment: Option<EnvironmentSource>,
     /// What is behind the mesh.
     pub background: Color,
 }
@@ -159,12 +164,14 @@ impl Default for World {
                 tiling: Vec2::ONE,
                 offset: Vec2::ZERO,
                 ramp: None,
+                maps: MapChoice::ALL,
             },
             units: Units::Fit,
             camera: CameraChoice::default(),
             lights: vec![Light::RIG[0]],
             file_lights: false,
-            ambient: Color::Srgb([0x30, 0x3a, 0x58]),
+            ambient: None,
+            environment: None,
             background: Color::Srgb([0x1b, 0x1f, 0x29]),
         }
     }
@@ -191,6 +198,20 @@ impl World {
         self.lights.iter().filter(move |light| light.kind == kind)
     }
 
+    /// The lights from first to last in rank: directional, point, then spot, each in the order given.
+    pub fn ranked_lights(&self) -> impl Iterator<Item = &Light> {
+        LightKind::NAMED.into_iter().flat_map(|(kind, _)| self.lights_of(kind))
+    }
+
+    /// The environment. A metal is black with nothing to mirror, so a mesh that has one gets the studio.
+    pub fn environment(&self, has_metal: bool) -> EnvironmentSource {
+        match &self.environment {
+            Some(chosen) => chosen.clone(),
+            None if has_metal && self.ambient.is_none() => EnvironmentSource::Studio,
+            None => EnvironmentSource::None,
+        }
+    }
+
     /// The sides of `part` that are drawn.
     pub fn faces_of(&self, part: &Part) -> Faces {
         self.faces.unwrap_or(part.faces)
@@ -210,7 +231,9 @@ impl World {
     /// Takes from `other` what a pass can change in every frame: the camera, the transform, and
     /// the lights' places and colours.
     pub fn move_as(&mut self, other: &Self) {
-        (self.rotate, self.scale, self.ambient) = (other.rotate, other.scale, other.ambient);
+        (self.rotate, self.scale) = (other.rotate, other.scale);
+        // Giving an ambient light at all can turn the environment off, which takes other pipelines.
+        self.ambient = self.ambient.map(|own| other.ambient.unwrap_or(own));
         // Another mesh's camera and lights may mean nothing here.
         let frame = |it: &Self| (it.mesh.source.clone(), it.mesh.fit_to.clone(), it.units);
         if frame(self) != frame(other) {
@@ -223,7 +246,7 @@ impl World {
             return;
         }
         for (light, other) in self.lights.iter_mut().zip(&other.lights) {
-            (light.vector, light.color) = (other.vector, other.color);
+            light.move_as(other);
         }
     }
 

@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::compiler::{Compiler, Source};
 use super::errors::{self, MODEL_FILES};
 use super::variant::Variant;
+use super::{half, names};
 use crate::scene::{LightingModel, glsl};
 
 static SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/glsl.rs"));
@@ -39,9 +40,15 @@ pub fn compile(variant: &Variant, model: &LightingModel) -> Result<Vec<u8>> {
         );
         files.iter_mut().for_each(|(_, text)| *text = text.replace(patch.find, patch.replace));
     }
+    let (theirs, ours) = files.split_at_mut(own_files.len());
+    if !model.built_in {
+        names::make_way(ours, theirs);
+    }
     // The variant's macros are ours, and must not get in the way of the model's names.
     let forget: String = variant.defines.iter().map(|name| format!("#undef {name}\n")).collect();
-    files[0].1.insert_str(0, &format!("{forget}#line 1\n"));
+    let is_half = variant.defines.contains(&"HALF");
+    let precision = if is_half { "precision mediump float;\n" } else { "" };
+    theirs[0].1.insert_str(0, &format!("{forget}{precision}#line 1\n"));
 
     let sources: Vec<Source> = files.iter().map(|(path, text)| Source { path, text }).collect();
     let compiler = COMPILER.as_ref().map_err(|error| anyhow!("cannot start shaderc: {error}"))?;
@@ -51,7 +58,8 @@ pub fn compile(variant: &Variant, model: &LightingModel) -> Result<Vec<u8>> {
         let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, compile)?;
         worker.join().map_err(|_| anyhow!("the shader compiler failed on {}", model.name))
     })?;
-    spirv.map_err(|lines| anyhow!(errors::explain(&lines, &own_files)))
+    let spirv = spirv.map_err(|lines| anyhow!(errors::explain(&lines, &own_files)))?;
+    if is_half { half::convert(&spirv) } else { Ok(spirv) }
 }
 
 /// The path and text of the model's own file, and then of each included one that exists.

@@ -6,6 +6,10 @@ mod compiler;
 #[cfg(feature = "lab")]
 mod errors;
 #[cfg(feature = "lab")]
+mod half;
+#[cfg(feature = "lab")]
 pub mod live;
+#[cfg(feature = "lab")]
+mod names;
 pub mod needs;
 pub mod variant;

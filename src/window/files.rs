@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::state::EditorState;
 use crate::import::{self, IMAGE_EXTENSIONS};
 use crate::options::{Plan, scene_file};
-use crate::scene::{LightingModel, MeshSource, TextureSource};
+use crate::scene::{EnvironmentSource, LightingModel, MeshSource, TextureSource};
 
 /// Opens files into an [`EditorState`], and knows which ones to watch.
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub struct Files {
 }
 
 impl Files {
-    /// Takes a scene, a mesh, a model, or an image for the texture or the ramp.
+    /// Takes a scene, a mesh, a model, an environment, or an image for the texture or the ramp.
     pub fn open(&mut self, state: &mut EditorState, path: &Path, as_ramp: bool) -> Result<()> {
         self.opened.insert(path.into());
         let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -34,6 +34,9 @@ impl Files {
                 self.pending_model = Some(name.clone());
                 state.add_model(self.read_model(&name)?);
             }
+            "hdr" => {
+                state.edited_mut().world.environment = Some(EnvironmentSource::File(path.into()))
+            }
             _ if is_image && as_ramp => state.edited_mut().world.material.ramp = Some(path.into()),
             _ if is_image => {
                 state.edited_mut().world.material.texture = Some(TextureSource::File(path.into()))
@@ -42,7 +45,7 @@ impl Files {
                 state.set_mesh(MeshSource::File(path.into()))
             }
             _ => bail!(
-                "cannot open {}: it is not a mesh (.{}), an image (.{}), a model (.glsl) or a scene (.toml)",
+                "cannot open {}: it is not a mesh (.{}), an image (.{}), an environment (.hdr), a model (.glsl) or a scene (.toml)",
                 path.display(),
                 import::EXTENSIONS.join(", ."),
                 IMAGE_EXTENSIONS.join(", .")

@@ -5,7 +5,8 @@ use glam::{Vec2, Vec3};
 
 use crate::options::Plan;
 use crate::scene::{
-    Color, Compare, Light, LightingStage, MeshSource, Mistake, Shape, TextureSource, World, parse,
+    Color, Compare, Light, LightingStage, MeshSource, Mistake, Precision, Shape, TextureSource,
+    World, parse,
 };
 
 /// A control that a step adds under its text.
@@ -15,6 +16,8 @@ pub(super) enum Extra {
     Triangles,
     Layers,
     Lobes,
+    PixelLights,
+    Shininess,
 }
 
 /// One step.
@@ -31,7 +34,7 @@ pub struct Lesson {
 }
 
 /// The tour.
-pub static LESSONS: [Lesson; 11] = [
+pub static LESSONS: [Lesson; 15] = [
     Lesson {
         name: "lambert",
         title: "Lambert",
@@ -82,7 +85,7 @@ pub static LESSONS: [Lesson; 11] = [
             smooth(plan);
             world(plan).material.texture = Some(TextureSource::Checker);
             world(plan).material.tiling = Vec2::new(2.0, 1.0);
-            world(plan).ambient = Color::Srgb([0x38, 0x50, 0x90]);
+            world(plan).ambient = Some(Color::Srgb([0x38, 0x50, 0x90]));
             world(plan).material.emission = Some(Color::Srgb([0x48, 0x10, 0x10]));
             world(plan).lights[0].vector = Vec3::new(-0.8, 0.5, 0.1);
         },
@@ -177,6 +180,70 @@ pub static LESSONS: [Lesson; 11] = [
             plan.first.settings.layers = 4;
             world(plan).material.roughness = Some(0.3);
             world(plan).material.albedo = Some(Color::Srgb([0xa8, 0xa8, 0xb0]));
+        },
+    },
+    Lesson {
+        name: "normal-maps",
+        title: "Normal maps",
+        text: "A normal map stores which way the surface faces at each texel, so a flat wall is lit as if it had relief. \
+               Only lighting per pixel can read it: a vertex has one normal for a whole patch.",
+        look_for: "On the right, each brick's edges catch the light in turn. Both outlines are still those of a plain cube.",
+        extra: Extra::Nothing,
+        models: &["blinn-phong"],
+        set_up: |plan| {
+            world(plan).mesh.source = MeshSource::Shape(Shape::Bricks);
+            world(plan).rotate = Vec3::new(18.0, -28.0, -8.0);
+        },
+    },
+    Lesson {
+        name: "mixed",
+        title: "Mixed stages",
+        text: "Engines do the main light per pixel, and the lesser ones per vertex. Here there are eight lights.",
+        look_for: "In the middle the white highlight stays round, and only the coloured ones break up. \
+                   Give the pixels more lights, and watch the time.",
+        extra: Extra::PixelLights,
+        models: &["blinn-phong"],
+        set_up: |plan| {
+            plan.set_stages(vec![
+                LightingStage::Vertex,
+                LightingStage::Mixed,
+                LightingStage::Pixel,
+            ]);
+            world(plan).lights = (0..8).map(Light::to_add).collect();
+            world(plan).mesh.triangles = Some(1000);
+            world(plan).material.shininess = Some(120.0);
+            world(plan).material.albedo = Some(Color::Srgb([0x90, 0x90, 0x98]));
+        },
+    },
+    Lesson {
+        name: "shadows",
+        title: "Shadows",
+        text: "A first pass stores the depth of all that the light sees. A pixel is in shadow if it lies behind that. \
+               The mesh is drawn twice, and each pixel looks its shadow up, whatever the stage.",
+        look_for: "On the right the knot shades its own loops. Compare the times, to see what that costs.",
+        extra: Extra::Nothing,
+        models: &["blinn-phong"],
+        set_up: |plan| {
+            smooth(plan);
+            world(plan).mesh.source = MeshSource::Shape(Shape::Knot);
+            plan.versus.push(plan.first.changed(|it| it.settings.shadows = true));
+        },
+    },
+    Lesson {
+        name: "half",
+        title: "Half precision",
+        text: "Phones compute in 16-bit floats, which is up to twice as quick. But just below 1 they step by 0.0005, \
+               and a highlight raises that number to a high power.",
+        look_for: "At a shininess of 2,000 the right highlight breaks into bands. Lower it, and the two agree.",
+        extra: Extra::Shininess,
+        models: &["blinn-phong"],
+        set_up: |plan| {
+            smooth(plan);
+            world(plan).material.shininess = Some(2000.0);
+            world(plan).material.albedo = Some(Color::Srgb([0x30, 0x48, 0x80]));
+            world(plan).lights[0].vector = Vec3::new(-0.02, 0.02, 1.0);
+            world(plan).camera.fov = Some(4.0);
+            plan.versus.push(plan.first.changed(|it| it.settings.precision = Precision::Half));
         },
     },
 ];

@@ -11,6 +11,7 @@ use super::job::Job;
 use crate::lab::Lab;
 use crate::measure::brdf::{self, Lobe};
 use crate::render::brdf::BrdfPipeline;
+use crate::scene::maps::MapChoice;
 use crate::scene::material::ResolvedMaterial;
 use crate::scene::{ColorSpace, LightingModel};
 
@@ -36,8 +37,10 @@ impl Lobes {
     pub fn update(&mut self, lab: &Lab, wake: &Wake) -> Result<()> {
         self.latest = Job::finished(&mut self.job).or(self.latest.take());
         let setup = lab.experiment.setups().last().unwrap_or(&lab.experiment.first().setup).clone();
-        let (model, material) =
-            (setup.settings.model.clone(), lab.assets(&setup)?.content.first_material(&setup)?);
+        let (model, material) = (
+            setup.settings.model.clone(),
+            lab.assets(&setup)?.content.first_material(&setup, MapChoice::NONE)?,
+        );
         let subject = (
             model.clone(),
             material,

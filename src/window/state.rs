@@ -130,6 +130,9 @@ impl EditorState {
         let is_same = world.mesh.source == self.edited_mut().world.mesh.source;
         let both_built_in =
             world.mesh.file().is_none() && self.edited_mut().world.mesh.file().is_none();
+        if !is_same {
+            setup.settings.stage_of.clear();
+        }
         // A pinned pair of built-in meshes keeps its common view, as a mesh that is read again does.
         if !(is_same || world.mesh.fit_to.is_some() || both_built_in && self.is_pinned()) {
             if world.units == Units::File || world.file_lights {
@@ -219,9 +222,12 @@ impl EditorState {
                 light.vector = match light.kind {
                     LightKind::Directional => turn * vector,
                     _ if world.units == units => camera.target + turn * (vector - camera.target),
-                    _ => vector,
+                    _ => continue,
                 }
                 .as_vec3();
+                if light.kind == LightKind::Spot {
+                    light.cone.direction = turn.as_quat() * light.cone.direction;
+                }
             }
         }
     }

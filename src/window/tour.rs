@@ -62,6 +62,17 @@ pub fn show(ui: &mut Ui, index: usize, state: &mut EditorState, displayed: &Disp
                 settings.layers =
                     slider(ui, "Layers", settings.layers, 1..=16, false).unwrap_or(settings.layers)
             }
+            Extra::PixelLights => {
+                let (now, all) = (settings.pixel_lights(), world.lights.len() as u32);
+                settings.pixel_lights =
+                    slider(ui, "Pixel lights", now, 0..=all, false).or(settings.pixel_lights);
+            }
+            Extra::Shininess => {
+                let now = world.material.shininess.unwrap_or_default();
+                if let Some(new) = slider(ui, "Shininess", now, 20.0..=4000.0, true) {
+                    state.plan.setups_mut().for_each(|it| it.world.material.shininess = Some(new));
+                }
+            }
             Extra::Lobes => {
                 world.material.roughness = slider(
                     ui,

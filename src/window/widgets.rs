@@ -25,6 +25,15 @@ pub fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
+/// A line of chips that are set close, so that many fit.
+pub fn tight<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let contents = |ui: &mut Ui| {
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 4.0);
+        contents(ui)
+    };
+    ui.horizontal_wrapped(contents).inner
+}
+
 /// A button that stays lit while `on`. Returns whether it was clicked.
 pub fn chip(ui: &mut Ui, on: bool, text: &str) -> bool {
     ui.add(egui::Button::new(text).selected(on)).clicked()

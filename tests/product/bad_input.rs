@@ -15,7 +15,6 @@ fn wrong_usage_exits_with_2() {
         ("--model velvet", "blinn-phong"),
         ("--stage tile", "deferred"),
         ("--mesh teapot", "sphere"),
-        ("--light 1,0,0 --light 0,1,0 --light 0,0,1 --point-light 1,1,1 --light 1,1,0", "four"),
         ("--light 0,0,0", "direction"),
         ("--scale 1,0,1", "--scale"),
         ("--camera 0,0,0", "--camera"),
@@ -37,7 +36,7 @@ fn wrong_usage_exits_with_2() {
     }
     folder.refuses("render -o out.gif", 2, ".png");
     folder.refuses("bench --time 0", 2, "--time");
-    folder.refuses("sweep --over lights --values 5", 2, "four");
+    folder.refuses("sweep --over lights --values 33", 2, "32");
     folder.refuses("advise --model phong,ggx", 2, "one model");
     folder.refuses("--lesson 99", 2, "lambert");
     folder.refuses("--mesh knot render -o out.png", 2, "after the command");
@@ -50,7 +49,10 @@ fn work_that_is_too_large_as_a_whole_is_refused_before_it_starts() {
         ("diff --size 16384x16384", "6 GiB"),
         ("advise --size 16384x16384", "6 GiB"),
         ("bench --size 16384x16384 --msaa 4", "6 GiB"),
-        ("render -o out.png --model all --stage all --size 5000x2600 --layers 2", "6 GiB"),
+        (
+            "render -o out.png --model all --stage vertex,pixel,deferred --size 5000x2600 --layers 2",
+            "6 GiB",
+        ),
         ("compare --triangles 30M --vs '--triangles 29M' --vs '--triangles 28M'", "64 million"),
     ] {
         folder.refuses(arguments, 2, cause);

@@ -11,7 +11,7 @@ fn shader<'a>(setup: &'a Value, stage: &str) -> &'a Value {
 #[test]
 fn every_gpu_moves_the_instructions_with_the_lighting_and_weighs_them() {
     let folder = Folder::new();
-    let json = folder.json("inspect --gpu all --isa --size 200x150 --stage all");
+    let json = folder.json("inspect --gpu all --isa --size 200x150 --stage vertex,pixel,deferred");
     let lanes = number(
         &folder.json("bench --time 0.001 --size 200x150 --model phong"),
         "/results/0/shaded_lanes",

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::mem::offset_of;
 
+use shadelab::render::lights::{LightSource, Lighting};
 use shadelab::render::spirv::{self, EMBEDDED};
-use shadelab::render::uniforms::{LightSource, Material, View};
+use shadelab::render::uniforms::{Material, Part, View};
 use shadelab::scene::LightingModel;
 use shadelab::shader::needs::Needs;
 use shadelab::shader::variant::{self, Features};
@@ -17,14 +18,6 @@ struct Shader(Module);
 impl Shader {
     fn new(spirv: &[u8]) -> Self {
         Self(rspirv::dr::load_bytes(spirv).unwrap())
-    }
-
-    fn definition(&self, id: &Operand) -> &Instruction {
-        self.0
-            .types_global_values
-            .iter()
-            .find(|it| it.result_id == Some(id.unwrap_id_ref()))
-            .unwrap()
     }
 
     /// The values of one decoration of `target`, or of each of its members in order.
@@ -41,16 +34,25 @@ impl Shader {
         variables.filter(move |it| it.operands[0] == Operand::StorageClass(class))
     }
 
-    /// The offsets of the innermost struct's members, and the stride of any array of it.
-    fn offsets(&self, it: &Instruction) -> (Vec<usize>, Option<usize>) {
-        let inner = |index: usize| self.offsets(self.definition(&it.operands[index]));
-        match it.class.opcode {
-            Op::Variable => self.offsets(self.definition(&Operand::IdRef(it.result_type.unwrap()))),
-            Op::TypePointer => inner(1),
-            Op::TypeStruct if it.operands.len() == 1 => inner(0),
-            Op::TypeStruct => (self.decorations(it, Decoration::Offset), None),
-            _ => (inner(0).0, self.decorations(it, Decoration::ArrayStride).pop()),
-        }
+    /// Each struct that lies in a buffer or in push constants: its name, its members' offsets, and
+    /// the stride of any array of it.
+    fn structs(&self) -> impl Iterator<Item = (&str, Vec<usize>, Option<usize>)> {
+        let types = &self.0.types_global_values;
+        types.iter().filter(|it| it.class.opcode == Op::TypeStruct).filter_map(move |it| {
+            let names_it = |other: &&Instruction| {
+                other.operands.first().and_then(Operand::id_ref_any) == it.result_id
+            };
+            let name = self
+                .0
+                .debug_names
+                .iter()
+                .filter(|it| it.class.opcode == Op::Name)
+                .find(names_it)?;
+            let array = types.iter().filter(|it| it.class.opcode != Op::TypeStruct).find(names_it);
+            let stride = array.and_then(|it| self.decorations(it, Decoration::ArrayStride).pop());
+            let offsets = self.decorations(it, Decoration::Offset);
+            (offsets.len() > 1).then(|| (name.operands[1].unwrap_literal_string(), offsets, stride))
+        })
     }
 }
 
@@ -60,36 +62,27 @@ macro_rules! layout {
 
 #[test]
 fn every_struct_has_the_offsets_that_every_shader_expects() {
-    let view = layout!(View: clip_from_model, world_from_model, world_from_clip, normal_matrix, eye, ambient);
-    let material = layout!(Material: tint, shininess, specular, roughness, emission, index, custom, tiling, offset);
-    let light = layout!(LightSource: vector, color);
+    let layouts = [
+        layout!(View: clip_from_model, world_from_model, world_from_clip, normal_matrix, eye, handedness),
+        layout!(Material: tint, shininess, specular, roughness, emission, index, custom, tiling, offset, f0,
+            metalness, normal_scale, shininess_range, opacity, alpha_cutoff, occlusion, occlusion_strength, bulge),
+        layout!(Part: material, mean_material, uv_transforms),
+        layout!(LightSource: vector, inverse_range_squared, color),
+        layout!(Lighting: ambient, irradiance, shadow_from_world, shadow_offset, mesh_scale, more_sources, cones),
+    ];
     let mut seen = BTreeSet::new();
-    for (shader, spirv) in
-        EMBEDDED.iter().filter(|(name, _)| !name.contains('/') || name.contains("brdf"))
-    {
-        let module = Shader::new(spirv);
-        for class in
-            [StorageClass::PushConstant, StorageClass::Uniform, StorageClass::StorageBuffer]
-        {
-            for variable in module.variables(class) {
-                let set = module.decorations(variable, Decoration::DescriptorSet).pop();
-                let (name, expected, size) = match (class, set) {
-                    (StorageClass::PushConstant, _) => &light,
-                    (StorageClass::StorageBuffer, Some(0)) => continue,
-                    (_, Some(0)) if !shader.contains("brdf") => &view,
-                    _ => &material,
-                };
-                let (found, stride) = module.offsets(variable);
-                assert_eq!(
-                    (&found, stride.unwrap_or(*size)),
-                    (expected, *size),
-                    "{name} in {shader}"
-                );
-                seen.insert(*name);
-            }
+    for (shader, spirv) in EMBEDDED.iter().filter(|(name, _)| !name.contains('/')) {
+        for (name, offsets, stride) in Shader::new(spirv).structs() {
+            let (name, expected, size) = layouts.iter().find(|it| it.0 == name).expect(name);
+            assert_eq!(
+                (&offsets, stride.unwrap_or(*size)),
+                (expected, *size),
+                "{name} in {shader}"
+            );
+            seen.insert(*name);
         }
     }
-    assert_eq!(seen.len(), 3);
+    assert_eq!(seen.len(), layouts.len());
 }
 
 #[test]
@@ -125,9 +118,30 @@ fn a_pipeline_carries_only_the_varyings_that_its_scene_needs() {
 /// Otherwise lighting would seem to cost less than nothing, where reading a uniform is slow.
 #[test]
 fn the_unlit_baseline_reads_no_uniform_at_each_pixel() {
-    for features in Features::all() {
+    for features in Features::embedded() {
         let [_, fragment] = variant::unlit(features);
         let module = Shader::new(&spirv::load(&fragment, &LightingModel::unlit()).unwrap());
         assert_eq!(module.variables(StorageClass::Uniform).count(), 0, "{features:?}");
+    }
+}
+
+#[test]
+fn a_pipeline_samples_only_the_maps_that_its_material_has() {
+    let model = LightingModel::named("ggx").unwrap();
+    let needs = Needs::from_probe(&spirv::load(&variant::probe(), &model).unwrap());
+    let plain = Features::default();
+    for (features, textures) in [
+        (plain, 0),
+        (Features { normal_map: true, ..plain }, 1),
+        (Features { emission_map: true, occlusion_map: true, ..plain }, 2),
+        (Features { environment: true, ..plain }, 1),
+    ] {
+        let [_, fragment] = variant::pixel_lit(needs, features);
+        let module = Shader::new(&spirv::load(&fragment, &model).unwrap());
+        assert_eq!(
+            module.variables(StorageClass::UniformConstant).count(),
+            textures,
+            "{features:?}"
+        );
     }
 }

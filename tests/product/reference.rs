@@ -11,8 +11,91 @@ const SIZE: (u32, u32) = (160, 120);
 const ALBEDO: DVec3 = dvec3(0.6, 0.3, 0.15);
 const AMBIENT: DVec3 = dvec3(0.02, 0.03, 0.05);
 const EMISSION: DVec3 = dvec3(0.0, 0.01, 0.02);
-const SUN: (DVec3, DVec3) = (dvec3(-1.0, 1.0, 1.5), dvec3(0.7, 0.6, 0.5));
-const LAMP: (DVec3, DVec3) = (dvec3(0.9, -0.3, 1.4), dvec3(0.3, 0.4, 0.6));
+
+/// A light.
+#[derive(Clone, Copy)]
+pub struct Lamp {
+    pub is_directional: bool,
+    /// The direction toward it, or its position.
+    pub vector: DVec3,
+    pub color: DVec3,
+    pub range: Option<f64>,
+    /// A spot's axis, and its inner and outer angles.
+    pub cone: Option<(DVec3, f64, f64)>,
+}
+
+pub const SUN: Lamp = Lamp {
+    is_directional: true,
+    vector: dvec3(-1.0, 1.0, 1.5),
+    color: dvec3(0.7, 0.6, 0.5),
+    range: None,
+    cone: None,
+};
+pub const BULB: Lamp = Lamp {
+    is_directional: false,
+    vector: dvec3(0.9, -0.3, 1.4),
+    color: dvec3(0.3, 0.4, 0.6),
+    ..SUN
+};
+
+impl Lamp {
+    pub fn flag(&self) -> String {
+        let (vector, color) = (list(self.vector), list(self.color));
+        let range = self.range.map(|range| format!(":{range}")).unwrap_or_default();
+        match self.cone {
+            Some((axis, inner, outer)) => {
+                format!(" --spot-light {vector}:{}:{inner},{outer}:{color}{range}", list(axis))
+            }
+            None if self.is_directional => format!(" --light {vector}:{color}"),
+            None => format!(" --point-light {vector}:{color}{range}"),
+        }
+    }
+
+    /// The direction to it from `position`, and the light that arrives there.
+    fn arriving(&self, position: DVec3) -> (DVec3, DVec3) {
+        if self.is_directional {
+            return (self.vector.normalize(), self.color);
+        }
+        let (to_light, distance) = (self.vector - position).normalize_and_length();
+        let faded =
+            self.range.map_or(1.0, |range| (1.0 - (distance / range).powi(4)).clamp(0.0, 1.0));
+        let inside = self.cone.map_or(1.0, |(axis, inner, outer)| {
+            let [inner, outer] = [inner, outer].map(|angle| angle.to_radians().cos());
+            ((-to_light.dot(axis.normalize()) - outer) / (inner - outer)).clamp(0.0, 1.0)
+        });
+        (to_light, self.color * faded * inside * inside / (distance * distance))
+    }
+}
+
+/// A material at one point. `None` is the model's default.
+#[derive(Clone, Copy)]
+pub struct Surface {
+    pub base: DVec3,
+    pub emission: DVec3,
+    pub specular: Option<DVec3>,
+    pub shininess: Option<f64>,
+    pub roughness: f64,
+    pub metalness: f64,
+    pub occlusion: f64,
+}
+
+/// The material that [`Setup::flags`] gives.
+pub const PLAIN: Surface = Surface {
+    base: ALBEDO,
+    emission: EMISSION,
+    specular: None,
+    shininess: None,
+    roughness: 0.4,
+    metalness: 0.0,
+    occlusion: 1.0,
+};
+
+impl Surface {
+    /// What it shows with no lamp.
+    pub fn glow(&self) -> DVec3 {
+        self.emission + self.base * self.occlusion * AMBIENT
+    }
+}
 
 /// A position and a normal.
 pub type Corner = [DVec3; 2];
@@ -33,12 +116,12 @@ fn ramp_texel(x: u32) -> [u8; 3] {
     [40 + 6 * x as u8, 250 - 5 * x as u8, (x * x / 4) as u8]
 }
 
-fn decode(byte: u8) -> f64 {
+pub fn decode(byte: u8) -> f64 {
     let value = f64::from(byte) / 255.0;
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
-fn encode(value: f64) -> u8 {
+pub fn encode(value: f64) -> u8 {
     let value = value.clamp(0.0, 1.0);
     (255.0 * if value <= 0.0031308 { 12.92 * value } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 })
         .round() as u8
@@ -50,33 +133,74 @@ fn ramp(t: f64) -> DVec3 {
     texel(x.floor()).lerp(texel(x.ceil()), x.fract())
 }
 
-fn reflect(model: &str, n: DVec3, l: DVec3, v: DVec3) -> (DVec3, f64) {
+fn reflect(model: &str, surface: &Surface, [n, l, v]: [DVec3; 3]) -> (DVec3, DVec3) {
     let (nl, h) = (n.dot(l), (l + v).normalize());
     let diffuse = match model {
         "half-lambert" => DVec3::splat(0.5 * nl + 0.5),
         "toon" => ramp(0.5 * nl + 0.5),
         _ => DVec3::splat(nl.max(0.0)),
     };
+    let dielectric =
+        surface.specular.unwrap_or(DVec3::splat(if model == "ggx" { 0.04 } else { 1.0 }));
+    let s = dielectric.lerp(surface.base, surface.metalness);
     let specular = match model {
-        _ if nl <= 0.0 => 0.0,
-        "phong" => (2.0 * nl * n - l).dot(v).max(0.0).powi(30),
-        "blinn-phong" => n.dot(h).max(0.0).powi(48),
+        _ if nl <= 0.0 => DVec3::ZERO,
+        "phong" => s * (2.0 * nl * n - l).dot(v).max(0.0).powf(surface.shininess.unwrap_or(30.0)),
+        "blinn-phong" => s * n.dot(h).max(0.0).powf(surface.shininess.unwrap_or(48.0)),
         "ggx" => {
-            let (a2, nv) = (0.4_f64.powi(4), n.dot(v).max(0.0));
+            let (a2, nv) = (surface.roughness.powi(4), n.dot(v).max(0.0));
             let d = a2 / (PI * (n.dot(h).powi(2) * (a2 - 1.0) + 1.0).powi(2));
             let vis = 0.5
                 / (nl * (nv * nv * (1.0 - a2) + a2).sqrt()
                     + nv * (nl * nl * (1.0 - a2) + a2).sqrt());
-            PI * d * vis * (0.04 + 0.96 * (1.0 - v.dot(h)).powi(5)) * nl
+            PI * d * vis * (s + (1.0 - s) * (1.0 - v.dot(h)).powi(5)) * nl
         }
-        _ => 0.0,
+        _ => DVec3::ZERO,
     };
     (diffuse, specular)
 }
 
 impl Setup {
-    /// Writes the mesh and the ramp, and returns the flags of this scene.
-    pub fn flags(&self, folder: &Folder) -> String {
+    /// One large triangle, whose normals spread.
+    pub fn triangle() -> Self {
+        let corner = |x: f64, y: f64| [dvec3(x, y, 0.0), dvec3(x, y, 1.0).normalize()];
+        let triangles = vec![[corner(-0.8, -0.6), corner(0.8, -0.6), corner(0.0, 0.6)]];
+        let (degrees, eye) = (dvec3(-15.0, 20.0, 0.0), dvec3(0.0, 0.0, 3.0));
+        Self { triangles, scale: DVec3::splat(1.5), degrees, eye }
+    }
+
+    /// A sphere that is mirrored and unevenly scaled.
+    pub fn sphere() -> Self {
+        let corner = |(column, row): (i32, i32)| {
+            let (around, down) = (PI * f64::from(column % 24) / 12.0, PI * f64::from(row) / 12.0);
+            [dvec3(down.sin() * around.sin(), down.cos(), down.sin() * around.cos()); 2]
+        };
+        let quad = |(x, y): (i32, i32)| {
+            let halves = [
+                (y > 0, [(x, y), (x, y + 1), (x + 1, y)]),
+                (y < 11, [(x + 1, y), (x, y + 1), (x + 1, y + 1)]),
+            ];
+            halves.into_iter().filter(|&(has_area, _)| has_area).map(|(_, half)| half.map(corner))
+        };
+        Self {
+            triangles: (0..24 * 12).map(|index| (index % 24, index / 24)).flat_map(quad).collect(),
+            scale: dvec3(-1.2, 0.6, 0.9),
+            degrees: dvec3(20.0, 30.0, -25.0),
+            eye: dvec3(0.5, 0.8, 2.8),
+        }
+    }
+
+    /// The flags for all but the mesh, its material and the lamps.
+    pub fn view_flags(&self) -> String {
+        let [scale, rotate, eye, ambient] = [self.scale, self.degrees, self.eye, AMBIENT].map(list);
+        let (width, height) = SIZE;
+        format!(
+            "--size {width}x{height} --scale {scale} --rotate {rotate} --camera {eye} --ambient {ambient}"
+        )
+    }
+
+    /// Writes the mesh and the ramp, and returns the flags of this scene under these `lamps`.
+    pub fn flags(&self, folder: &Folder, lamps: &[Lamp]) -> String {
         let corner =
             |[p, n]: &Corner| format!("v {} {} {}\nvn {} {} {}\n", p.x, p.y, p.z, n.x, n.y, n.z);
         let face = |corners: &[Corner; 3]| {
@@ -84,28 +208,21 @@ impl Setup {
         };
         folder.write("mesh.obj", self.triangles.iter().map(face).collect::<String>());
         RgbImage::from_fn(32, 1, |x, _| Rgb(ramp_texel(x))).save(folder.path("ramp.png")).unwrap();
-        let vectors = [
-            ("scale", self.scale),
-            ("rotate", self.degrees),
-            ("camera", self.eye),
-            ("albedo", ALBEDO),
-            ("ambient", AMBIENT),
-            ("emission", EMISSION),
-        ];
-        let vectors = vectors.map(|(flag, value)| format!("--{flag} {}", list(value))).join(" ");
-        let [sun, lamp] =
-            [SUN, LAMP].map(|(vector, color)| format!("{}:{}", list(vector), list(color)));
+        let (albedo, emission, view) = (list(ALBEDO), list(EMISSION), self.view_flags());
+        let lamps: String = lamps.iter().map(Lamp::flag).collect();
         format!(
-            "--mesh mesh.obj --ramp ramp.png --size {}x{} {vectors} --point-light {lamp} --light {sun}",
-            SIZE.0, SIZE.1
+            "--mesh mesh.obj --ramp ramp.png --albedo {albedo} --emission {emission} {view}{lamps}"
         )
     }
 
-    /// For each pixel: the triangle hit, in world space and facing the eye, and the weights there.
-    pub fn cast(&self) -> Hits {
+    pub fn rotation(&self) -> DMat3 {
         let [x, y, z] = self.degrees.to_array().map(f64::to_radians);
-        let rotation =
-            DMat3::from_rotation_z(z) * DMat3::from_rotation_y(y) * DMat3::from_rotation_x(x);
+        DMat3::from_rotation_z(z) * DMat3::from_rotation_y(y) * DMat3::from_rotation_x(x)
+    }
+
+    /// What each pixel sees.
+    pub fn cast(&self) -> Hits {
+        let rotation = self.rotation();
         let place = |[p, n]: Corner| {
             [rotation * (p * self.scale), (rotation * (n / self.scale)).normalize()]
         };
@@ -117,60 +234,113 @@ impl Setup {
             let x = f64::from(index % SIZE.0) + 0.5 - f64::from(SIZE.0) / 2.0;
             let y = f64::from(index / SIZE.0) + 0.5 - f64::from(SIZE.1) / 2.0;
             let ray = forward + step * (x * right - y * right.cross(forward));
-            let hits = triangles.iter().filter_map(|&corners| {
+            let hits = triangles.iter().enumerate().filter_map(|(triangle, &corners)| {
                 let [a, b, c] = corners.map(|[p, _]| p - self.eye);
                 let weights = dvec3(ray.dot(b.cross(c)), ray.dot(c.cross(a)), ray.dot(a.cross(b)));
                 let weights = weights / weights.element_sum();
-                (weights.min_element() >= 0.0)
-                    .then(|| ((DMat3::from_cols(a, b, c) * weights).length(), corners, weights))
+                (weights.min_element() >= 0.0).then(|| {
+                    ((DMat3::from_cols(a, b, c) * weights).length(), triangle, corners, weights)
+                })
             });
-            let (_, corners, weights) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            let (_, triangle, corners, weights) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
             let [a, b, c] = corners.map(|[p, _]| p);
             let face = (b - a).cross(c - a);
-            let seen_from_behind = face.dot(corners[0][1]) * face.dot(ray) > 0.0;
-            Some((corners.map(|[p, n]| [p, if seen_from_behind { -n } else { n }]), weights))
+            let side = if face.dot(corners[0][1]) * face.dot(ray) > 0.0 { -1.0 } else { 1.0 };
+            let corners = corners.map(|[p, n]| [p, side * n]);
+            Some(Hit { eye: self.eye, triangle, corners, weights, side })
         };
-        Hits { eye: self.eye, pixels: (0..SIZE.0 * SIZE.1).map(hit).collect() }
+        Hits((0..SIZE.0 * SIZE.1).map(hit).collect())
     }
 }
 
-pub struct Hits {
+/// What one pixel sees.
+#[derive(Clone, Copy)]
+pub struct Hit {
     eye: DVec3,
-    pixels: Vec<Option<([Corner; 3], DVec3)>>,
+    pub triangle: usize,
+    /// In world space, and facing the eye.
+    pub corners: [Corner; 3],
+    weights: DVec3,
+    /// −1 if the triangle is seen from behind, else 1.
+    pub side: f64,
 }
+
+impl Hit {
+    /// Interpolates a value from the corners.
+    pub fn blend(&self, [a, b, c]: [DVec3; 3]) -> DVec3 {
+        DMat3::from_cols(a, b, c) * self.weights
+    }
+
+    pub fn normal(&self) -> DVec3 {
+        self.blend(self.corners.map(|[_, n]| n)).normalize()
+    }
+
+    fn light(
+        &self,
+        model: &str,
+        surface: &Surface,
+        [position, normal]: Corner,
+        lamps: &[Lamp],
+    ) -> DVec3 {
+        let lit = |lamp: &Lamp| {
+            let (to_light, color) = lamp.arriving(position);
+            let to_eye = (self.eye - position).normalize();
+            let (diffuse, specular) = reflect(model, surface, [normal, to_light, to_eye]);
+            color * (surface.base * (1.0 - surface.metalness) * diffuse + specular)
+        };
+        lamps.iter().map(lit).sum()
+    }
+
+    /// The light of `lamps`, worked out here.
+    pub fn per_pixel(
+        &self,
+        model: &str,
+        surface: &Surface,
+        normal: DVec3,
+        lamps: &[Lamp],
+    ) -> DVec3 {
+        self.light(model, surface, [self.blend(self.corners.map(|[p, _]| p)), normal], lamps)
+    }
+
+    /// The same, worked out at the corners.
+    pub fn per_vertex(&self, model: &str, surface: &Surface, lamps: &[Lamp]) -> DVec3 {
+        self.blend(self.corners.map(|corner| self.light(model, surface, corner, lamps)))
+    }
+
+    /// The colour of the plain material, with the first so many `lamps` done per pixel.
+    pub fn plain(&self, model: &str, lamps: &[Lamp], pixel_lights: usize) -> DVec3 {
+        if model == "unlit" {
+            return ALBEDO;
+        }
+        let (first, rest) = lamps.split_at(pixel_lights);
+        PLAIN.glow()
+            + self.per_pixel(model, &PLAIN, self.normal(), first)
+            + self.per_vertex(model, &PLAIN, rest)
+    }
+}
+
+pub struct Hits(Vec<Option<Hit>>);
 
 impl Hits {
-    fn light(&self, model: &str, [position, normal]: Corner) -> DVec3 {
-        let to_lamp = LAMP.0 - position;
-        let lights =
-            [(SUN.0.normalize(), SUN.1), (to_lamp.normalize(), LAMP.1 / to_lamp.length_squared())];
-        let lit = lights.map(|(to_light, color)| {
-            let (diffuse, specular) =
-                reflect(model, normal, to_light, (self.eye - position).normalize());
-            color * (ALBEDO * diffuse + specular)
-        });
-        if model == "unlit" { ALBEDO } else { EMISSION + ALBEDO * AMBIENT + lit[0] + lit[1] }
-    }
-
-    /// The share of interior pixels at which `picture` is within `tolerance` of the formulas.
-    pub fn agreement(&self, picture: &RgbImage, model: &str, stage: &str, tolerance: u8) -> f64 {
-        let at = |x: u32, y: u32| self.pixels.get((y * SIZE.0 + x) as usize).copied().flatten();
-        let (mut interior, mut right) = (0, 0);
+    /// Demands that nearly all interior pixels of `picture` are within `tolerance` of the `expected` colour.
+    #[track_caller]
+    pub fn check(
+        &self,
+        picture: &RgbImage,
+        tolerance: u8,
+        what: &str,
+        expected: impl Fn(&Hit) -> DVec3,
+    ) {
+        let at = |x: u32, y: u32| self.0.get((y * SIZE.0 + x) as usize).and_then(Option::as_ref);
+        let mut errors = Vec::new();
         for (x, y, pixel) in picture.enumerate_pixels().filter(|&(x, y, _)| x > 0 && y > 0) {
             let inside = (0..9).all(|near| at(x + near % 3 - 1, y + near / 3 - 1).is_some());
-            let Some((corners, weights)) = at(x, y).filter(|_| inside) else { continue };
-            let blend = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c) * weights;
-            let color = match stage {
-                "vertex" => blend(corners.map(|corner| self.light(model, corner))),
-                _ => self.light(
-                    model,
-                    [blend(corners.map(|[p, _]| p)), blend(corners.map(|[_, n]| n)).normalize()],
-                ),
-            };
-            interior += 1;
-            right += u32::from(distance(pixel.0, color.to_array().map(encode)) <= tolerance);
+            let Some(hit) = at(x, y).filter(|_| inside) else { continue };
+            errors.push(distance(pixel.0, expected(hit).to_array().map(encode)));
         }
-        assert!(interior > 2000);
-        f64::from(right) / f64::from(interior)
+        assert!(errors.len() > 2000);
+        errors.sort_unstable();
+        let (error, worst) = (errors[errors.len() * 995 / 1000], errors[errors.len() - 1]);
+        assert!(error <= tolerance, "{what}: off by {error}, and at worst by {worst}");
     }
 }

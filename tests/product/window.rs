@@ -107,7 +107,7 @@ fn the_panel_and_the_wipe_answer_the_mouse() {
     let desktop = open(&folder, &format!("{CELLS} --paused"));
     let panel = layout().size().x;
     // The "knot" chip.
-    desktop.xdotool(&format!("mousemove --window WINDOW {} 269 sleep 0.3 click 1", panel + 150));
+    desktop.xdotool(&format!("mousemove --window WINDOW {} 269 sleep 0.3 click 1", panel + 128));
     shows(&desktop, &folder, &format!("{CELLS} --mesh knot"));
 
     desktop.xdotool("key v");

@@ -62,6 +62,7 @@ fn factors(source: &ufbx::Material) -> RawMaterial {
     let (pbr, fbx) = (&source.pbr, &source.fbx);
     let weight = number(&pbr.base_factor).unwrap_or(1.0);
     let mut material = Material {
+        name: source.element.name.to_string(),
         albedo: color(&pbr.base_color).map(|color| (color * weight).saturate()),
         emission: weighted(&pbr.emission_color, &pbr.emission_factor),
         unlit: source.features.unlit.enabled,

@@ -30,7 +30,8 @@ pub fn convert<'a>(
     for index in BTreeSet::from_iter(primitives.filter_map(|primitive| primitive.material)) {
         let source = item(&document.materials, index, "material")?;
         let raw = &mut materials[index];
-        raw.material = factors(source);
+        let name = source.name.clone().filter(|name| !name.is_empty());
+        raw.material = Material { name: name.unwrap_or(index.to_string()), ..factors(source) };
         raw.faces = Some(if source.double_sided { Faces::Both } else { Faces::Front });
         for (role, texture_use) in texture_uses(source) {
             let (image, sampler) = match texture(document, texture_use.index) {

@@ -291,6 +291,7 @@ pub struct Buffer<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Material {
+    pub name: Option<String>,
     pub pbr_metallic_roughness: MetallicRoughness,
     pub normal_texture: Option<TextureUse>,
     pub occlusion_texture: Option<TextureUse>,

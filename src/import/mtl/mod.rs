@@ -87,6 +87,7 @@ impl<'a> Library<'a> {
                 notes.warn(format!("the material {name} is not defined"));
                 notes.stand_in(DEFAULT_MATERIAL, &name);
             }
+            mesh.materials[number].material.name = text::shown(name);
         }
         images.load(mesh, notes)
     }

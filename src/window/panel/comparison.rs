@@ -4,7 +4,7 @@ use egui::Ui;
 
 use crate::scene::{Compare, LightingModel, LightingStage, Mistake, Term};
 use crate::window::state::EditorState;
-use crate::window::widgets::{chip, choice};
+use crate::window::widgets::{chip, choice, tight};
 
 pub fn pin(ui: &mut Ui, state: &mut EditorState) {
     if !state.is_pinned() {
@@ -50,10 +50,10 @@ pub fn models_and_stages(ui: &mut Ui, state: &mut EditorState) {
         all.iter().filter(|it| chip(ui, models.contains(it), it.title())).last()
     });
     let all_stages = LightingStage::NAMED.map(|(stage, _)| stage);
-    let stage = ui.horizontal_wrapped(|ui| {
+    let stage = tight(ui, |ui| {
         all_stages.iter().filter(|it| chip(ui, stages.contains(it), it.phrase())).last()
     });
-    match (model.inner, stage.inner) {
+    match (model.inner, stage) {
         (None, None) => return,
         (Some(model), _) if pinned => state.edited_mut().settings.model = model.clone(),
         (_, Some(&stage)) if pinned => state.edited_mut().settings.stage = stage,
@@ -78,8 +78,7 @@ pub fn view(ui: &mut Ui, state: &mut EditorState) {
         state.plan.presentation.wireframe ^=
             chip(ui, state.plan.presentation.wireframe, "wireframe");
     });
-    ui.horizontal_wrapped(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 4.0);
+    tight(ui, |ui| {
         let term = &mut state.plan.presentation.term;
         *term = choice(ui, &Term::NAMED, Some(*term)).unwrap_or(*term);
     });

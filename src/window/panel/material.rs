@@ -2,11 +2,12 @@
 
 use egui::Ui;
 
+use crate::scene::maps::MapChoice;
 use crate::scene::material::ResolvedMaterial;
 use crate::scene::{MaterialOverrides, TextureSource};
 use crate::window::displayed::Displayed;
 use crate::window::state::EditorState;
-use crate::window::widgets::{chip, file_name, numbers, optional_color, row, slider};
+use crate::window::widgets::{chip, file_name, numbers, optional_color, row, slider, tight};
 
 pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
     if let Some(now) = edited_material(state, displayed) {
@@ -26,7 +27,7 @@ fn edited_material(
     // The mesh on the screen stands in for one that is still loading.
     let drawn = shown.lab.experiment.setups().find(|it| it.world.mesh == setup.world.mesh);
     let assets = shown.lab.assets(drawn.unwrap_or(&shown.lab.experiment.first().setup)).ok()?;
-    assets.content.first_material(&setup).ok()
+    assets.content.first_material(&setup, MapChoice::ALL).ok()
 }
 
 fn material(ui: &mut Ui, given: &mut MaterialOverrides, now: &ResolvedMaterial) {
@@ -57,6 +58,12 @@ pub fn images(ui: &mut Ui, given: &mut MaterialOverrides) {
             (given.ramp, given.texture) = (Some(path), None);
         }
     }
+    ui.small("The mesh's own maps:");
+    tight(ui, |ui| {
+        for (name, is_drawn) in given.maps.switches() {
+            *is_drawn ^= chip(ui, *is_drawn, name);
+        }
+    });
     row(ui, "Tiling", |ui| numbers(ui, given.tiling.as_mut(), 0.02));
     row(ui, "Offset", |ui| numbers(ui, given.offset.as_mut(), 0.005));
     row(ui, "Ramp", |ui| {

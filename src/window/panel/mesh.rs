@@ -5,14 +5,14 @@ use egui::{CollapsingHeader, Label, ScrollArea, TextEdit, Ui};
 use crate::scene::{CameraChoice, MeshSource, Shape};
 use crate::window::displayed::Viewpoint;
 use crate::window::state::EditorState;
-use crate::window::widgets::{chip, choice, file_name, row, slider};
+use crate::window::widgets::{chip, choice, file_name, row, slider, tight};
 
 pub fn show(ui: &mut Ui, state: &mut EditorState, view: Option<&Viewpoint>) {
     let now = match state.edited_mut().world.mesh.source {
         MeshSource::Shape(shape) => Some(shape),
         MeshSource::File(_) => None,
     };
-    if let Some(shape) = ui.horizontal(|ui| choice(ui, &Shape::NAMED, now)).inner {
+    if let Some(shape) = tight(ui, |ui| choice(ui, &Shape::NAMED, now)) {
         state.set_mesh(MeshSource::Shape(shape));
     }
     let mesh = &mut state.edited_mut().world.mesh;

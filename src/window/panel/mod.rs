@@ -6,6 +6,7 @@ mod lights;
 mod material;
 mod mesh;
 mod rendering;
+mod stages;
 
 use egui::{CollapsingHeader, Frame, Key, Panel, RichText, ScrollArea, TextEdit, Ui};
 
@@ -60,6 +61,9 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
             material::images(ui, &mut state.edited_mut().world.material)
         });
         section(ui, "Lights", false, |ui| lights::show(ui, state, view.as_ref()));
+        section(ui, "Mixing stages", false, |ui| {
+            stages::show(ui, &mut state.edited_mut().settings, view.as_ref())
+        });
         section(ui, "Camera and transform", false, |ui| camera::show(ui, state, view.as_ref()));
         section(ui, "Rendering", false, |ui| rendering::show(ui, state));
         section(ui, "Classic mistakes", false, |ui| comparison::mistakes(ui, state));
