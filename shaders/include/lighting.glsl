@@ -13,9 +13,10 @@
 Reflection direct_light(Material material, vec3 position, vec3 normal, int first, int end, float unshadowed) {
     // A metal has no diffuse light, and its highlight takes its colour.
     float metalness = METALLIC ? material.metalness : 0.0;
-    vec3 specular = METALLIC ? mix(material.specular, material.tint, metalness) : material.specular;
+    vec3 specular = WHITE_SPECULAR ? vec3(1.0) : material.specular;
+    specular = METALLIC ? mix(specular, material.tint, metalness) : specular;
     Surface surface = Surface(normal, specular, material.shininess, material.roughness, material.custom);
-    vec3 to_eye = normalize(view.eye - position);
+    vec3 to_eye = -normalize(position);
 
     Reflection sum = Reflection(vec3(0.0), vec3(0.0));
     [[unroll]] for (int i = first; i < end; i++) {
@@ -30,9 +31,9 @@ Reflection direct_light(Material material, vec3 position, vec3 normal, int first
 
 // The light from all round.
 Reflection indirect_light(Material material, vec3 position, vec3 normal) {
-    Reflection sum = Reflection(lighting.ambient, vec3(0.0));
+    Reflection sum = Reflection(material.ambient, vec3(0.0));
 #ifdef ENVIRONMENT
-    Reflection environment = environment_light(material, normal, normalize(view.eye - position));
+    Reflection environment = environment_light(material, normal, -normalize(position));
     sum = Reflection(sum.diffuse + environment.diffuse, environment.specular);
 #endif
     float occlusion = OCCLUDED ? material.occlusion : 1.0;

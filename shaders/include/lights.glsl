@@ -23,7 +23,6 @@ layout(push_constant) uniform Lights {
 } lights;
 
 layout(set = 0, binding = 2) uniform Lighting {
-    vec3 ambient;
     // What the environment gives a matte surface, as weights of nine polynomials in the normal.
     vec3 irradiance[9];
     mat4 shadow_from_world;
@@ -48,12 +47,13 @@ vec3 incoming_light(int i, vec3 position, out vec3 to_light) {
     float share = 1.0;
     if (i >= DIRECTIONAL_LIGHTS) {
         vec3 offset = light.vector - position;
-        // The floor keeps a light that sits on the surface from dividing by zero.
-        float closeness = inversesqrt(max(dot(offset, offset), 1e-12));
+        // dot(offset, offset), started from a little above 0 for a light that sits on the surface.
+        float distance_squared = fma(offset.x, offset.x, fma(offset.y, offset.y, fma(offset.z, offset.z, 1e-12)));
+        float closeness = inversesqrt(distance_squared);
         to_light = offset * closeness;
         share = closeness * closeness;
         if ((RANGED_LIGHTS >> i & 1) != 0) {
-            float reach = dot(offset, offset) * light.inverse_range_squared;
+            float reach = distance_squared * light.inverse_range_squared;
             share *= max(1.0 - reach * reach, 0.0);
         }
     }

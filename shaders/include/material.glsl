@@ -18,6 +18,7 @@ struct Material {
     float alpha_cutoff;
     float occlusion;
     float occlusion_strength;
+    vec3 ambient; // the scene's, kept here so that a plain pixel reads one buffer and no more
     float bulge; // how far the smooth surface that the normals describe stands out from the triangles
 };
 
@@ -26,6 +27,8 @@ struct Material {
 layout(constant_id = 6) const bool EMISSIVE = false;
 layout(constant_id = 7) const bool METALLIC = false;
 layout(constant_id = 8) const bool OCCLUDED = false;
+// And where this is true, it drops the multiplications by 1.
+layout(constant_id = 13) const bool WHITE_SPECULAR = false;
 
 vec3 emitted(Material material) {
     return EMISSIVE ? material.emission : vec3(0.0);

@@ -9,8 +9,8 @@ Reflection shade(Surface surface, vec3 to_light, vec3 to_eye) {
     vec3 halfway = to_light + to_eye;
     halfway *= inversesqrt(max(dot(halfway, halfway), 1e-20));
     float cosine = dot(surface.normal, halfway);
-    // pow() is undefined for a negative base, and for 0 to the power 0.
-    float highlight = cosine > 0.0 ? pow(cosine, surface.shininess) : float(surface.shininess == 0.0);
+    // pow(cosine, shininess), as a GPU computes it. With the floor it needs none of pow()'s checks for 0.
+    float highlight = exp2(surface.shininess * log2(max(cosine, 1e-37)));
     highlight = n_dot_l > 0.0 ? highlight : 0.0;
     return Reflection(vec3(max(n_dot_l, 0.0)), surface.specular * highlight);
 }

@@ -12,7 +12,7 @@ const PUSHED_LIGHTS: usize = 128 / size_of::<LightSource>();
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct LightSource {
-    /// The unit direction toward the light, or its position.
+    /// The unit direction toward the light, or its position as seen from the eye.
     pub vector: Vec3,
     /// One over the square of its range.
     pub inverse_range_squared: f32,
@@ -27,8 +27,6 @@ pub type Lights = [LightSource; PUSHED_LIGHTS];
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Lighting {
-    /// The ambient light.
-    pub ambient: Vec4,
     /// The environment's light on a matte surface.
     pub irradiance: [Vec4; 9],
     /// World space to a shadow map's coordinates and depth.
@@ -48,19 +46,19 @@ pub struct Lighting {
 pub(super) fn gather(setup: &Setup, content: &Content) -> (Lights, Lighting) {
     let (world, space) = (&setup.world, setup.settings.color_space);
     let (mut pushed, mut lighting) = (Lights::zeroed(), Lighting::zeroed());
+    let eye = world.explicit_camera().eye;
     let sources = pushed.iter_mut().chain(&mut lighting.more_sources);
     for ((source, cone), light) in sources.zip(&mut lighting.cones).zip(world.ranked_lights()) {
         *source = LightSource {
             vector: match light.kind {
                 LightKind::Directional => light.vector.as_dvec3().normalize().as_vec3(),
-                LightKind::Point | LightKind::Spot => light.vector,
+                LightKind::Point | LightKind::Spot => (light.vector.as_dvec3() - eye).as_vec3(),
             },
             inverse_range_squared: light.range.map_or(0.0, |range| range.powi(-2).min(f32::MAX)),
             color: light.color.in_space(space).extend(0.0),
         };
         *cone = light.cone.weights();
     }
-    lighting.ambient = content.ambient(world).in_space(space).extend(0.0);
     if let Some(environment) = content.environment_in(world) {
         lighting.irradiance = environment.irradiance.map(|weight| weight.extend(0.0));
     }

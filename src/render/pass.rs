@@ -123,8 +123,12 @@ impl Pass {
             true => vk::FrontFace::CLOCKWISE,
             false => vk::FrontFace::COUNTER_CLOCKWISE,
         };
-        let eye =
-            setup.world.world_from_model().inverse().transform_point3(view.eye.into()).as_vec3();
+        let eye = setup
+            .world
+            .world_from_model()
+            .inverse()
+            .transform_point3(setup.world.explicit_camera().eye)
+            .as_vec3();
         if !parts.blended.is_empty() && self.blended.as_ref().is_none_or(|old| old.eye != eye) {
             self.blended =
                 Some(Sorted::new(layout.device(), &assets.content.mesh, &parts.blended, eye)?);

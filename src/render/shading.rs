@@ -43,6 +43,7 @@ pub(super) struct Constants {
     transformed_maps: u32,
     two_sided: u32,
     one_material: u32,
+    white_specular: u32,
 }
 
 /// All that a part asks of its pipeline.
@@ -67,6 +68,7 @@ pub(super) struct ShadedPart<'a> {
 pub(super) fn of_parts<'a>(content: &'a Content, setup: &Setup) -> Result<Vec<ShadedPart<'a>>> {
     content.check_material_names(&setup.settings)?;
     let defaults = setup.settings.model.defaults()?;
+    let ambient = content.ambient(&setup.world).in_space(setup.settings.color_space);
     let mut parts = Vec::new();
     for (part, index) in content.mesh.parts.iter().zip(0..) {
         let (program, chosen) = (program(part, setup), setup.world.material.maps);
@@ -78,7 +80,7 @@ pub(super) fn of_parts<'a>(content: &'a Content, setup: &Setup) -> Result<Vec<Sh
         };
         let material = |read: MapChoice| {
             let resolved = content.material_of(part, setup, &defaults, read);
-            Material::new(&resolved, &setup.world.material, index)
+            Material { ambient, ..Material::new(&resolved, &setup.world.material, index) }
         };
         let (material, maps) =
             ([material(read), material(per_vertex)], content.maps_of(part, read));
@@ -190,7 +192,9 @@ fn add_lighting<'a>(
     constants.point_lights = count(LightKind::Point);
     constants.spot_lights = count(LightKind::Spot);
     constants.ranged_lights = bits(world.ranked_lights().map(|light| light.range.is_some()));
+    constants.white_specular = (!features.specular_map).into();
     for material in materials {
+        constants.white_specular &= u32::from(material.specular == Vec3::ONE);
         constants.emissive |= u32::from(material.emission != Vec3::ZERO);
         constants.metallic |= u32::from(material.metalness > 0.0);
         constants.occluded |= u32::from(material.occlusion < 1.0);
@@ -227,6 +231,7 @@ pub(super) fn of_gbuffer(
     let mut features = Features {
         gbuffer_maps: deferred().next()?.shading.features.gbuffer_maps,
         roughness_map: deferred().any(|part| part.shading.features.roughness_map),
+        specular_map: deferred().any(|part| part.shading.features.specular_map),
         occlusion_map: deferred().any(|part| part.shading.features.occlusion_map),
         ..Default::default()
     };

@@ -73,9 +73,12 @@ impl ShadowMap {
         let middle = 0.5 - 0.5 / f64::from(SIDE);
         let map_from_clip = DMat4::from_translation(dvec3(middle, middle, 0.0))
             * DMat4::from_scale(dvec3(0.5, 0.5, 1.0));
+        let eye = world.explicit_camera().eye;
+        let light_from_world = light_from_world * DMat4::from_translation(eye);
         lighting.shadow_from_world = (map_from_clip * clip_from_light * light_from_world).as_mat4();
         let texel = 2.0 * reach.x.max(reach.y) / f64::from(SIDE);
-        lighting.shadow_offset = (OFFSET_TEXELS * texel) as f32;
+        // The second term outlasts the rounding of positions that are far from the eye.
+        lighting.shadow_offset = (OFFSET_TEXELS * texel + 1e-6 * eye.length()) as f32;
         lighting.mesh_scale = world.radius() as f32;
         (clip_from_light * light_from_model).as_mat4()
     }

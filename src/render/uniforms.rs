@@ -8,7 +8,7 @@ use crate::scene::material::ResolvedMaterial;
 use crate::scene::texture::Texture;
 use crate::scene::{MaterialOverrides, Setup};
 
-/// `View` in `shaders/include/view.glsl`.
+/// `View` in `shaders/include/view.glsl`. Shaders' world space has the eye at its origin.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct View {
@@ -20,10 +20,9 @@ pub struct View {
     pub world_from_clip: Mat4,
     /// A GLSL `mat3` is three padded columns: 48 bytes, where glam's `Mat3` has 36.
     pub normal_matrix: [Vec4; 3],
-    /// The camera's position.
-    pub eye: Vec3,
     /// −1 where the model transform mirrors, else 1.
     pub handedness: f32,
+    padding: [f32; 3],
 }
 
 impl View {
@@ -37,13 +36,13 @@ impl View {
         // Shaders normalize the result, so the size is ours to keep within `f32`'s range.
         let normals =
             world_from_model.inverse().transpose() * f64::from(world.scale.abs().min_element());
-        let normals = normals.as_mat4();
+        let (normals, eye_to_origin) = (normals.as_mat4(), DMat4::from_translation(-camera.eye));
         Self {
             clip_from_model: (clip_from_world * world_from_model).as_mat4(),
-            world_from_model: world_from_model.as_mat4(),
-            world_from_clip: (clip_from_world.inverse() * unsqueeze).as_mat4(),
+            world_from_model: (eye_to_origin * world_from_model).as_mat4(),
+            world_from_clip: (eye_to_origin * clip_from_world.inverse() * unsqueeze).as_mat4(),
             normal_matrix: [normals.x_axis, normals.y_axis, normals.z_axis],
-            eye: camera.eye.as_vec3(),
+            padding: [0.0; 3],
             handedness: world_from_model.determinant().signum() as f32,
         }
     }
@@ -87,9 +86,10 @@ pub struct Material {
     pub occlusion: f32,
     /// How much the occlusion map counts.
     pub occlusion_strength: f32,
+    /// The scene's ambient light.
+    pub ambient: Vec3,
     /// How far the smooth surface stands out from the triangles. Only shadows need it.
     pub bulge: f32,
-    padding: [f32; 3],
 }
 
 impl Material {
@@ -115,8 +115,8 @@ impl Material {
             alpha_cutoff: resolved.alpha_cutoff,
             occlusion: resolved.occlusion,
             occlusion_strength: resolved.occlusion_strength,
+            ambient: Vec3::ZERO,
             bulge: 0.0,
-            padding: [0.0; 3],
         }
     }
 }

@@ -232,8 +232,6 @@ impl World {
     /// the lights' places and colours.
     pub fn move_as(&mut self, other: &Self) {
         (self.rotate, self.scale) = (other.rotate, other.scale);
-        // Giving an ambient light at all can turn the environment off, which takes other pipelines.
-        self.ambient = self.ambient.map(|own| other.ambient.unwrap_or(own));
         // Another mesh's camera and lights may mean nothing here.
         let frame = |it: &Self| (it.mesh.source.clone(), it.mesh.fit_to.clone(), it.units);
         if frame(self) != frame(other) {

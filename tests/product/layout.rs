@@ -63,12 +63,12 @@ macro_rules! layout {
 #[test]
 fn every_struct_has_the_offsets_that_every_shader_expects() {
     let layouts = [
-        layout!(View: clip_from_model, world_from_model, world_from_clip, normal_matrix, eye, handedness),
+        layout!(View: clip_from_model, world_from_model, world_from_clip, normal_matrix, handedness),
         layout!(Material: tint, shininess, specular, roughness, emission, index, custom, tiling, offset, f0,
-            metalness, normal_scale, shininess_range, opacity, alpha_cutoff, occlusion, occlusion_strength, bulge),
+            metalness, normal_scale, shininess_range, opacity, alpha_cutoff, occlusion, occlusion_strength, ambient, bulge),
         layout!(Part: material, mean_material, uv_transforms),
         layout!(LightSource: vector, inverse_range_squared, color),
-        layout!(Lighting: ambient, irradiance, shadow_from_world, shadow_offset, mesh_scale, more_sources, cones),
+        layout!(Lighting: irradiance, shadow_from_world, shadow_offset, mesh_scale, more_sources, cones),
     ];
     let mut seen = BTreeSet::new();
     for (shader, spirv) in EMBEDDED.iter().filter(|(name, _)| !name.contains('/')) {
