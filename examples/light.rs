@@ -1,13 +1,14 @@
 //! Step 4: a light in push constants, into `per-vertex.png` and then `per-pixel.png`.
-//! The drawing is in `lit/mod.rs`, which step 5 shares.
+//! The drawing is in `lit/mod.rs`, which step 8 shares.
 //!
 //!     cargo run --example light
 
 mod lit;
+mod shared;
 
 use anyhow::{Result, ensure};
 use shadelab::gpu::validation::ValidationLog;
-use shadelab::gpu::{Access, Device, commands};
+use shadelab::gpu::{Device, commands};
 
 fn main() -> Result<()> {
     let log = ValidationLog::default();
@@ -17,9 +18,8 @@ fn main() -> Result<()> {
     for (name, pipeline) in &sphere.pipelines {
         // SAFETY: `run` waits for the GPU, so the sphere outlives the commands.
         commands::run(&device, |cmd| unsafe { sphere.record(cmd, pipeline) })?;
-        // SAFETY: the pass left the image as an attachment, and it was made to be copied.
-        unsafe { sphere.color.download(Access::COLOR_ATTACHMENT) }?.save(format!("{name}.png"))?;
-        println!("wrote {name}.png");
+        // SAFETY: the pass has run.
+        unsafe { sphere.canvas.save(&format!("{name}.png")) }?;
     }
     ensure!(log.count() == 0, "the validation layer found mistakes");
     Ok(())

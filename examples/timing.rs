@@ -1,8 +1,9 @@
-//! Step 5: what step 4's two pipelines cost, by the GPU's own clock.
+//! Step 8: what step 4's two pipelines cost, by the GPU's own clock.
 //!
 //!     cargo run --example timing
 
 mod lit;
+mod shared;
 
 use anyhow::{Result, ensure};
 use ash::vk;
@@ -47,7 +48,7 @@ fn main() -> Result<()> {
     }
 
     // The median ignores the first pass, in which some drivers compile, and every other stall.
-    let vk::Extent2D { width, height } = sphere.color.extent;
+    let vk::Extent2D { width, height } = shared::SIZE;
     println!("One {width}x{height} pass on {}:", device.adapter.name);
     let mut medians = Vec::new();
     for ((name, _), times) in sphere.pipelines.iter().zip(&mut times) {

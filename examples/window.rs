@@ -2,9 +2,11 @@
 //!
 //!     cargo run --example window
 
+mod app;
+
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use ash::vk;
 use shadelab::gpu::pipeline::{GraphicsPipelineDesc, PipelineLayout};
 use shadelab::gpu::surface::Surface;
@@ -12,10 +14,7 @@ use shadelab::gpu::swapchain::Swapchain;
 use shadelab::gpu::validation::ValidationLog;
 use shadelab::gpu::{Access, Device, Frames, Pipeline, barrier, rendering};
 use shadelab::render::spirv;
-use winit::application::ApplicationHandler;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::window::{Window, WindowId};
+use winit::window::Window;
 
 struct Renderer {
     frames: Frames,
@@ -24,10 +23,8 @@ struct Renderer {
     window: Arc<Window>,
 }
 
-impl Renderer {
-    fn new(event_loop: &ActiveEventLoop, log: &ValidationLog) -> Result<Self> {
-        let attributes = Window::default_attributes().with_title("shadelab: a window");
-        let window = Arc::new(event_loop.create_window(attributes)?);
+impl app::Draw for Renderer {
+    fn new(window: Arc<Window>, log: &ValidationLog) -> Result<Self> {
         // The surface comes before the device, since not every device can present to it.
         let surface = Surface::open(window.clone(), Some(log))?;
         let device = Device::open(&surface.instance, Some(&surface), None)?;
@@ -74,38 +71,6 @@ impl Renderer {
     }
 }
 
-#[derive(Default)]
-struct App {
-    log: ValidationLog,
-    renderer: Option<Renderer>,
-    error: Option<anyhow::Error>,
-}
-
-impl ApplicationHandler for App {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        match Renderer::new(event_loop, &self.log) {
-            Ok(renderer) => self.renderer = Some(renderer),
-            Err(error) => {
-                self.error = Some(error);
-                event_loop.exit();
-            }
-        }
-    }
-
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let (WindowEvent::RedrawRequested, Some(renderer)) = (&event, &mut self.renderer) {
-            self.error = renderer.draw().err();
-        }
-        if event == WindowEvent::CloseRequested || self.error.is_some() {
-            self.renderer = None;
-            event_loop.exit();
-        }
-    }
-}
-
 fn main() -> Result<()> {
-    let mut app = App::default();
-    EventLoop::new()?.run_app(&mut app)?;
-    ensure!(app.log.count() == 0, "the validation layer found mistakes");
-    app.error.map_or(Ok(()), Err)
+    app::run::<Renderer>()
 }

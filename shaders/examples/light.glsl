@@ -8,11 +8,11 @@ layout(push_constant) uniform Constants {
     float ambient;
 };
 
-const vec3 ALBEDO = vec3(0.7, 0.12, 0.05);
+const vec3 BRICK_RED = vec3(0.7, 0.12, 0.05);
 
-vec3 light(vec3 position, vec3 normal) {
+vec3 light(vec3 position, vec3 normal, vec3 albedo) {
     float n_dot_l = dot(normal, to_light);
     vec3 halfway = normalize(to_light + normalize(eye - position));
     float highlight = n_dot_l > 0.0 ? pow(max(dot(normal, halfway), 0.0), shininess) : 0.0;
-    return ALBEDO * (ambient + max(n_dot_l, 0.0)) + highlight;
+    return albedo * (ambient + max(n_dot_l, 0.0)) + highlight;
 }

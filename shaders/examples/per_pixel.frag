@@ -8,5 +8,5 @@ layout(location = 1) in vec3 v_normal;
 layout(location = 0) out vec4 out_color;
 
 void main() {
-    out_color = vec4(light(v_position, normalize(v_normal)), 1.0);
+    out_color = vec4(light(v_position, normalize(v_normal), BRICK_RED), 1.0);
 }

@@ -9,5 +9,5 @@ layout(location = 0) out vec3 v_color;
 
 void main() {
     gl_Position = clip_from_world * vec4(position, 1.0);
-    v_color = light(position, normal);
+    v_color = light(position, normal, BRICK_RED);
 }

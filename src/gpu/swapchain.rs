@@ -164,8 +164,9 @@ impl Swapchain {
     }
 
     fn rebuild(&mut self, window: vk::Extent2D, vsync: bool) -> Result<()> {
-        self.destroy();
         if self.status == Status::SurfaceLost {
+            // A swapchain must be destroyed before its surface is.
+            self.destroy();
             self.surface.create()?;
             ensure!(
                 can_present(&self.device, &self.surface),
@@ -189,8 +190,12 @@ impl Swapchain {
         if extent.width == 0 || extent.height == 0 {
             return Ok(());
         }
-        // SAFETY: `info` holds only what the surface offered, and the old swapchain is gone.
-        self.raw = unsafe { self.functions.create_swapchain(&info, None) }?;
+        // Given the old swapchain, the driver can reuse its memory and keep its last image on the
+        // screen. That retires the old one even if the call fails, so it is destroyed either way.
+        // SAFETY: `info` holds only what the surface offered, and the old swapchain is not retired.
+        let made = unsafe { self.functions.create_swapchain(&info.old_swapchain(self.raw), None) };
+        self.destroy();
+        self.raw = made?;
         self.device.name(self.raw, "swapchain");
         // SAFETY: the swapchain was just made.
         for raw in unsafe { self.functions.get_swapchain_images(self.raw) }? {
