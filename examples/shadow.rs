@@ -30,8 +30,8 @@ fn main() -> Result<()> {
     let canvas = Canvas::new(&device)?;
     let meshes = [Mesh::new(&device, Shape::Knot, 20_000)?, Mesh::new(&device, Shape::Plane, 2)?];
     let flat = Mat4::from_rotation_x(-FRAC_PI_2);
-    let knot = Mat4::from_translation(0.3 * Vec3::Y) * Mat4::from_rotation_x(-0.8);
-    let floor = Mat4::from_translation(-0.55 * Vec3::Y) * flat * Mat4::from_scale(Vec3::splat(8.0));
+    let knot = Mat4::from_translation(0.25 * Vec3::Y) * Mat4::from_rotation_x(-0.8);
+    let floor = Mat4::from_translation(-0.7 * Vec3::Y) * flat * Mat4::from_scale(Vec3::splat(20.0));
     let objects = [(knot, Vec3::new(0.02, 0.36, 0.45)), (floor, Vec3::new(0.8, 0.66, 0.5))]
         .map(|(world_from_model, albedo)| Object { world_from_model, albedo, repeats: 1.0 });
     let (object_layout, objects) = shared::object_sets(&device, &objects)?;
@@ -41,7 +41,7 @@ fn main() -> Result<()> {
     let sun_clip_from_world = proj::vulkan::orthographic(-1.6, 1.6, -1.6, 1.6, 0.0, 20.0)
         * view::look_at_mat4(10.0 * to_light, Vec3::ZERO, Vec3::Y);
     let camera =
-        Constants { to_light, ambient: 0.16, ..Constants::new(Vec3::new(0.0, 2.0, 2.7), SIZE) };
+        Constants { to_light, ambient: 0.16, ..Constants::new(Vec3::new(0.0, 2.7, 2.5), SIZE) };
     let sun = Constants { clip_from_world: sun_clip_from_world, ..camera };
 
     // The shadow map is a depth buffer that can also be sampled, by a sampler that compares.

@@ -16,6 +16,9 @@ layout(location = 0) out vec4 out_color;
 // How much of the sun reaches a point, from 0 to 1.
 float sunlight(vec3 position) {
     vec3 seen = (sun_clip_from_world * vec4(position, 1.0)).xyz;
+    if (abs(seen.x) > 1.0 || abs(seen.y) > 1.0) {
+        return 1.0;
+    }
     vec2 uv = 0.5 * seen.xy + 0.5;
     vec2 texel = 1.0 / vec2(textureSize(shadow_map, 0));
     float sum = 0.0;

@@ -141,3 +141,68 @@ fn every_flag_is_in_the_reference() {
         });
     }
 }
+
+/// The guide's code blocks that say where they are from, as in "```rust examples/plain.rs".
+fn excerpts() -> Vec<(String, String)> {
+    let mut pages = pages();
+    pages.retain(|(path, _)| path.parent().unwrap().ends_with("guide"));
+    pages.sort();
+    let excerpt = |block: &str| {
+        let (heading, code) = block.split_once('\n')?;
+        Some((heading.split_once(' ')?.1.to_owned(), code.to_owned()))
+    };
+    pages
+        .iter()
+        .flat_map(|(_, page)| page.split("```").skip(1).step_by(2))
+        .filter_map(excerpt)
+        .collect()
+}
+
+fn source(file: &str) -> String {
+    std::fs::read_to_string(Path::new(ROOT).join(file)).unwrap()
+}
+
+#[test]
+fn every_excerpt_matches_its_source() {
+    let unindented = |code: &str| code.lines().map(str::trim).collect::<Vec<_>>().join("\n");
+    let excerpts = excerpts();
+    assert!(excerpts.len() > 40);
+    for (from, code) in excerpts {
+        match from.as_str() {
+            // The reader's crate has our versions, under another name and with other features.
+            "Cargo.toml" => {
+                for line in code.split_once("[dependencies]\n").unwrap().1.lines() {
+                    let through_version: String = line.split_inclusive('"').take(2).collect();
+                    assert!(source(&from).contains(&through_version), "{line}");
+                }
+            }
+            // Registers and counts change with the shaders, so only the operations are held.
+            "steam-deck" => {
+                let listing = Folder::new()
+                    .run("inspect --gpu steam-deck --model lambert --isa --size 16x16");
+                for operation in code.lines().filter_map(|line| line.split(' ').next()) {
+                    let operation = operation.trim_end_matches("_e32").trim_end_matches("_e64");
+                    assert!(listing.contains(operation), "{operation}");
+                }
+            }
+            file => {
+                assert!(unindented(&source(file)).contains(&unindented(&code)), "{file}:\n{code}")
+            }
+        }
+    }
+}
+
+#[test]
+fn the_guide_has_every_line_of_the_plain_example_in_order() {
+    let is_code = |line: &&str| !line.is_empty() && !line.starts_with("//");
+    let excerpts = excerpts();
+    for file in ["examples/plain.rs", "shaders/examples/plain.vert", "shaders/examples/plain.frag"]
+    {
+        let quoted = excerpts.iter().filter(|(from, _)| from == file);
+        let mut quoted = quoted.flat_map(|(_, code)| code.lines()).filter(is_code);
+        for line in source(file).lines().filter(is_code) {
+            assert_eq!(quoted.next(), Some(line), "{file}");
+        }
+        assert_eq!(quoted.next(), None, "{file}");
+    }
+}

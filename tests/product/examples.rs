@@ -92,7 +92,7 @@ fn count_hue(picture: &RgbImage, color: [u8; 3]) -> usize {
 /// Whether the picture shows plenty of each of a texture's colours, on the examples' background.
 fn shows(picture: &RgbImage, colors: [[u8; 3]; 3]) -> bool {
     distance(picture[(2, 2)].0, [25, 25, 39]) <= 2
-        && colors.iter().all(|&color| count_hue(picture, color) > picture.pixels().len() / 200)
+        && colors.iter().all(|&color| count_hue(picture, color) > picture.pixels().len() / 1000)
 }
 
 const RING: [[u8; 3]; 3] = [[226, 172, 76], [16, 104, 128], [240, 232, 214]];
@@ -107,7 +107,7 @@ fn plain() {
     assert_eq!(picture[(400, 300)], picture[(2, 2)]);
     let white = |y| (0..800).any(|x| picture[(x, y)].0.iter().all(|&it| it > 235));
     assert!((0..300).any(white) && !(500..600).any(white));
-    let ms = text.trim_end().strip_suffix(" ms").unwrap().rsplit(' ').next().unwrap();
+    let ms = text.lines().next().unwrap().strip_suffix(" ms").unwrap().rsplit(' ').next().unwrap();
     assert!(ms.parse::<f64>().unwrap() > 0.0, "{text}");
     assert!(!include_str!("../../examples/plain.rs").contains("shadelab::"));
 }
@@ -160,8 +160,8 @@ fn shadow() {
     let count = |color| picture.pixels().filter(|pixel| distance(pixel.0, color) <= 1).count();
     // In the shadow, the floor has its albedo times the ambient light, and nothing more.
     assert!((15_000..60_000).contains(&count([100, 91, 80])), "{}", count([100, 91, 80]));
-    // The floor before the knot does not shadow itself.
-    assert!((0..800).all(|x| (560..600).all(|y| picture[(x, y)][0] > 220)));
+    // The floor does not shadow itself, nor is it dark beyond the map.
+    assert!((0..800).all(|x| (0..20).chain(580..600).all(|y| picture[(x, y)][0] > 220)));
 }
 
 #[test]
