@@ -13,7 +13,8 @@ pub const ENDLESS_INCLUDES: &str = "this file includes itself, directly or throu
 
 // Where the system's shaderc does not link, as on Debian 12, `scripts/setup` writes this file,
 // whose `#[link]` attribute names a complete one. Cargo's own ways to add a library do not reach
-// build.rs, which uses this module too.
+// build.rs, which uses this module too. It is a Linux library, so a cross build leaves it out.
+#[cfg(target_os = "linux")]
 const _: Option<()> = include_optional::include_optional!("/usr/local/lib/shadelab/link.rs");
 
 /// A GLSL file.
