@@ -11,6 +11,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::text::shown;
+use crate::options::shell;
 
 /// How many of a name's last steps are tried beside the file that holds it.
 const MAX_STEPS: usize = 32;
@@ -62,10 +63,14 @@ impl Companions {
         );
         let steps: Vec<&[u8]> = name.split(is_slash).filter(|step| !step.is_empty()).collect();
         let mut searches = Vec::new();
-        // Two leading slashes would name a network share on Windows.
-        let is_absolute = name.first().is_some_and(is_slash) && !name.get(1).is_some_and(is_slash);
-        if is_absolute {
-            searches.push((Path::new("/"), &steps[..]));
+        match name {
+            // On Windows this would name a network share.
+            [b'/' | b'\\', b'/' | b'\\', ..] => {}
+            [b'/' | b'\\', ..] => searches.push((Path::new("/"), &steps[..])),
+            [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..] if cfg!(windows) => {
+                searches.push((Path::new(str::from_utf8(&name[..3])?), &steps[1..]));
+            }
+            _ => {}
         }
         let beside = folders_of(owner);
         for folder in beside.iter().chain(&self.assets) {
@@ -88,11 +93,11 @@ impl Companions {
             elsewhere.get_or_insert(found.real);
         }
         let Some(file) = elsewhere else { bail!("cannot find {}", shown(name)) };
-        let folder = file.parent().unwrap_or(&file).to_string_lossy();
+        let file = dunce::simplified(&file);
         bail!(
             "{} lies outside the mesh's folder: allow it with --assets {}",
             file.display(),
-            shlex::try_quote(&folder)?
+            shell::quoted(file.parent().unwrap_or(file).as_os_str())
         )
     }
 

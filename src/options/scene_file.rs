@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+// On Windows the standard one starts each path with `\\?\`, which does not belong in a file.
+use dunce::canonicalize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -24,7 +26,7 @@ pub fn read(path: &Path) -> Result<Request> {
         let mut text = String::new();
         import::decoded(file::open(path)?).read_to_string(&mut text)?;
         // Paths start from where the file really is, and not from a link to it.
-        let real = if path.is_symlink() { path.canonicalize()? } else { path.into() };
+        let real = if path.is_symlink() { canonicalize(path)? } else { path.into() };
         Ok((text, real.with_file_name("")))
     };
     let (text, folder) =
@@ -213,13 +215,13 @@ fn toml_value(given: &Given, folder: &Path) -> Result<String> {
 fn relative(path: &Path, folder: &Path) -> Result<PathBuf> {
     // Links are followed only where `..` makes that necessary, so that one inside a project
     // still works when the project is moved.
-    let (mut path, folder) = (std::path::absolute(path)?, folder.canonicalize()?);
+    let (mut path, folder) = (std::path::absolute(path)?, canonicalize(folder)?);
     if path.components().any(|step| step == Component::ParentDir) || !path.starts_with(&folder) {
         let real_parent = path
             .parent()
             .zip(path.file_name())
-            .and_then(|(parent, name)| Some(parent.canonicalize().ok()?.join(name)));
-        path = real_parent.map_or_else(|| path.canonicalize(), Ok)?;
+            .and_then(|(parent, name)| Some(canonicalize(parent).ok()?.join(name)));
+        path = real_parent.map_or_else(|| canonicalize(&path), Ok)?;
     }
     Ok(pathdiff::diff_paths(&path, &folder).unwrap_or(path))
 }

@@ -1,4 +1,4 @@
-//! Options to and from the words of a POSIX shell.
+//! Options to and from the words of a shell: a POSIX one, or on Windows the Command Prompt.
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -49,12 +49,14 @@ pub fn parse_versus(text: &str, place: &str) -> Result<Vec<Given>> {
 
 fn split(text: &str) -> Result<Vec<String>> {
     // A shell would take the # of a colour for a comment, so it is hidden while we split.
-    let mut text = text.replace('#', "\0");
-    if cfg!(windows) {
-        text = text.replace('\\', "/");
-    }
+    let text = with_forward_slashes(text).replace('#', "\0");
     let words = shlex::split(&text).context("a quote is never closed")?;
     Ok(words.into_iter().map(|word| word.replace('\0', "#")).collect())
+}
+
+/// In `--vs` a backslash would escape the next character, and Windows takes either slash in a path.
+fn with_forward_slashes(text: &str) -> String {
+    if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() }
 }
 
 /// The flags that give `request` again, as a program gets them.
@@ -68,7 +70,7 @@ pub fn arguments(request: &Request) -> Vec<OsString> {
 
 /// The value of `--vs` that gives these `options`.
 pub fn versus(options: &[Given]) -> String {
-    let word = |word: OsString| simply_quoted(&word.to_string_lossy());
+    let word = |word: OsString| posix_quoted(&with_forward_slashes(&word.to_string_lossy()));
     flags(options).into_iter().map(word).collect::<Vec<_>>().join(" ")
 }
 
@@ -100,9 +102,13 @@ pub fn command(words: &[&str], request: &Request) -> String {
     own.chain(arguments(request)).map(|word| quoted(&word)).collect::<Vec<_>>().join(" ")
 }
 
-fn quoted(word: &OsStr) -> String {
+/// `word` as it is typed into this system's shell.
+pub(crate) fn quoted(word: &OsStr) -> String {
+    if cfg!(windows) {
+        return windows_quoted(&word.to_string_lossy());
+    }
     match word.to_str() {
-        Some(text) if !text.contains(char::is_control) => simply_quoted(text),
+        Some(text) if !text.contains(char::is_control) => posix_quoted(text),
         // Such bytes cannot be shown or pasted, so the shell is asked to make them.
         _ => {
             let byte = |&byte: &u8| match byte {
@@ -117,11 +123,46 @@ fn quoted(word: &OsStr) -> String {
     }
 }
 
-fn simply_quoted(word: &str) -> String {
-    // Commas need no quotes, but shlex would add them to nearly every value.
-    let plain = |c: char| c.is_ascii_alphanumeric() || "-_.,:/=".contains(c);
+fn posix_quoted(word: &str) -> String {
     match shlex::try_quote(word) {
-        Ok(quoted) if word.is_empty() || !word.chars().all(plain) => quoted.into_owned(),
+        Ok(quoted) if needs_quotes(word) => quoted.into_owned(),
         _ => word.to_owned(),
+    }
+}
+
+/// The Command Prompt knows only double quotes. A backslash is special only before one.
+fn windows_quoted(word: &str) -> String {
+    if !needs_quotes(word) {
+        return word.to_owned();
+    }
+    let before_a_quote = |part: &str| {
+        let last_backslashes = &part[part.trim_end_matches('\\').len()..];
+        format!("\"{part}{last_backslashes}\"")
+    };
+    // Where two parts meet, `""` stands for the quote that was between them.
+    word.split('"').map(before_a_quote).collect()
+}
+
+/// Commas need none, though shlex would add them to nearly every value.
+fn needs_quotes(word: &str) -> bool {
+    word.is_empty() || !word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:/=".contains(c))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_quoted_as_the_command_prompt_reads_it() {
+        for (word, expected) in [
+            ("phong,ggx", "phong,ggx"),
+            ("", r#""""#),
+            (r"C:\My Lab\a.glsl", r#""C:\My Lab\a.glsl""#),
+            (r"C:\My Lab\", r#""C:\My Lab\\""#),
+            ("--msaa 4", r#""--msaa 4""#),
+            (r#"--model "ana's.glsl""#, r#""--model ""ana's.glsl""""#),
+        ] {
+            assert_eq!(windows_quoted(word), expected);
+        }
     }
 }

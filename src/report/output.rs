@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
@@ -36,6 +36,7 @@ impl Output {
             ensure!(!path.is_dir() && !ends_as_folder, "it is a folder");
             let target = follow_links(path)?;
             let method = match fs::metadata(&target) {
+                _ if is_windows_device(&target) => Method::Append,
                 Ok(old) if !old.is_file() || is_descriptor(&target) => Method::Append,
                 Ok(old) if has_hard_links(&old) => Method::InPlace,
                 _ => Method::Rename,
@@ -98,10 +99,12 @@ impl Output {
 fn follow_links(path: &Path) -> Result<PathBuf> {
     const MAX_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;
+    if is_windows_device(&path) {
+        return Ok(path);
+    }
     for _ in 0..MAX_LINKS {
         let folder = path.parent().unwrap_or(&path);
-        let folder = folder
-            .canonicalize()
+        let folder = dunce::canonicalize(folder)
             .ok()
             .with_context(|| format!("there is no folder {}", folder.display()))?;
         path = folder.join(path.file_name().unwrap_or_default());
@@ -117,6 +120,11 @@ fn follow_links(path: &Path) -> Result<PathBuf> {
 fn is_descriptor(path: &Path) -> bool {
     (path.starts_with("/proc") || path.starts_with("/dev"))
         && path.parent().is_some_and(|folder| folder.ends_with("fd"))
+}
+
+/// Whether an absolute `path` is a device such as `NUL`, which Windows has in every folder.
+fn is_windows_device(path: &Path) -> bool {
+    matches!(path.components().next(), Some(Component::Prefix(it)) if matches!(it.kind(), Prefix::DeviceNS(_)))
 }
 
 #[cfg(unix)]

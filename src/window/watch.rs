@@ -73,7 +73,9 @@ impl Watch {
             let result = watcher.watch(&folder, RecursiveMode::NonRecursive);
             // A folder farther up may not be ours to read, or may be gone already.
             if folder.exists() && files.iter().any(|file| file.parent() == Some(&folder)) {
-                result.with_context(|| format!("cannot watch {}", folder.display()))?;
+                result.with_context(|| {
+                    format!("cannot watch {}", dunce::simplified(&folder).display())
+                })?;
             }
         }
         self._watcher = Some(watcher);
