@@ -120,6 +120,7 @@ fn notice(ui: &Ui, state: &mut EditorState, is_loading: bool) {
     };
     let room = ui.max_rect();
     let area = egui::Area::new(egui::Id::unique("notice"))
+        .sense(egui::Sense::click())
         .pivot(Align2::CENTER_BOTTOM)
         .fixed_pos(room.center_bottom() - egui::vec2(0.0, 16.0));
     let frame = Frame::popup(ui.style()).inner_margin(12).stroke((1.0, color.gamma_multiply(0.5)));
@@ -135,7 +136,7 @@ fn notice(ui: &Ui, state: &mut EditorState, is_loading: bool) {
         }
     };
     let shown = area.show(ui.ctx(), |ui| frame.show(ui, contents));
-    if shown.response.interact(egui::Sense::click()).clicked() {
+    if shown.response.clicked() {
         state.notice = None;
     }
 }
