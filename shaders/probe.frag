@@ -10,6 +10,9 @@ layout(location = 0) out vec3 result;
 
 void main() {
     Reflection reflection = shade(given, direction, dFdx(direction));
+#ifdef DIFFUSE_ONLY
+    reflection.specular = vec3(0.0);
+#endif
     result = reflection.diffuse + reflection.specular;
     if (reflection.specular.r != 0.0 || reflection.specular.g != 0.0 || reflection.specular.b != 0.0) {
         result += dFdy(direction);

@@ -8,8 +8,10 @@ layout(constant_id = 2) const int SPOT_LIGHTS = 0;
 const int LIGHTS = DIRECTIONAL_LIGHTS + POINT_LIGHTS + SPOT_LIGHTS;
 // Bit i says whether light i has a range.
 layout(constant_id = 3) const int RANGED_LIGHTS = 0;
-// How many of the first lights the mixed stage does per pixel.
+// How many of the first lights the mixed and baked stages do per pixel.
 layout(constant_id = 4) const int PIXEL_LIGHTS = 0;
+// Whether the baked stage's light includes the ambient. Where a map or the view changes that, it cannot.
+layout(constant_id = 14) const bool BAKED_AMBIENT = false;
 
 struct LightSource {
     vec3 vector; // the direction toward a directional light, or another light's position

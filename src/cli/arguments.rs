@@ -68,9 +68,9 @@ pub enum Command {
         #[arg(long, value_name = "FILE|-")]
         json: Option<PathBuf>,
     },
-    /// Print a built-in model's GLSL, to start your own from
+    /// Print the GLSL of a built-in model or lightmap encoding, to start your own from
     Model {
-        /// The model, such as blinn-phong
+        /// Its name, such as blinn-phong or rgbm
         name: String,
     },
     /// Print a completion script for a shell

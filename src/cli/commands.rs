@@ -21,6 +21,7 @@ use shadelab::options::{Pairing, Plan, usage};
 use shadelab::picture::canvas;
 use shadelab::report::html::Figure;
 use shadelab::report::{self, Report, output};
+use shadelab::scene::lightmap::Encoding;
 use shadelab::scene::{Experiment, LightingModel, parse};
 use shadelab::window::{self, lessons};
 
@@ -335,7 +336,8 @@ pub fn devices(session: &Session, json: Option<&Path>) -> Result<()> {
 }
 
 pub fn model(name: &str) -> Result<()> {
-    let model = LightingModel::named(name).map_err(usage)?;
+    let encoding = Encoding::named(name).map(|encoding| encoding.file);
+    let model = encoding.or_else(|_| LightingModel::named(name)).map_err(usage)?;
     if !model.is_lit() {
         return Err(usage("`unlit` has no `shade` function: start from `lambert`"));
     }

@@ -210,6 +210,13 @@ mod tests {
         (material.tiling, material.offset) = (a.truncate(), b.truncate());
         material.ramp = rng.bool().then(|| folder.join("auto"));
         settings.model = rng.choice(LightingModel::built_in()).unwrap();
+        settings.bake.size = rng.bool().then_some(64);
+        settings.bake.encoding = rng.choice(lightmap::Encoding::built_in()).unwrap();
+        match rng.u8(..3) {
+            0 => settings.bake.target = lightmap::BakeTarget::Vertex,
+            1 => settings.bake.lightmap = vec![folder.join("a b.exr"), folder.join("b.png")],
+            _ => {}
+        }
         settings.size = rng.bool().then(|| UVec2::new(rng.u32(1..999), 7));
         (settings.layers, settings.msaa) = (rng.u32(1..4), rng.choice([1, 4]).unwrap());
         settings.color_space = rng.choice(ColorSpace::NAMED).unwrap().0;

@@ -51,6 +51,7 @@ impl Session {
         if let Some(factor) = lab.exposure() {
             terminal::note(&format!("note: the file's lights are scaled by {factor}"));
         }
+        lab.bake(lab.experiment.setups(), &terminal::progress("baking")?)?;
         Ok(lab)
     }
 }

@@ -19,6 +19,7 @@ pub mod descriptor;
 pub mod device;
 pub mod executables;
 pub mod features;
+pub mod float_texture;
 pub mod format;
 pub mod frames;
 pub mod image;

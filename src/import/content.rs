@@ -62,7 +62,12 @@ pub fn content(setup: &Setup, known: &[Content]) -> Result<Content> {
         Some(old) => old.environment.clone(),
         None => super::environment::load(&source)?.map(Arc::new),
     };
-    Content::new(setup, original, texture, ramp, environment)
+    let paths = &setup.settings.bake.lightmap;
+    let lightmap = match known.iter().find(|old| old.loaded_for.settings.bake.lightmap == *paths) {
+        Some(old) => old.lightmap.clone(),
+        None => paths.iter().map(|path| super::lightmap::load(path)).collect::<Result<_>>()?,
+    };
+    Content::new(setup, original, texture, ramp, environment, lightmap)
 }
 
 fn load_mesh(choice: &MeshChoice, known: &[Content]) -> Result<Original> {

@@ -24,7 +24,7 @@ pub fn load(source: &EnvironmentSource) -> Result<Option<Environment>> {
 }
 
 /// The pixels, and the width of their rows.
-fn decode(bytes: &[u8]) -> Result<(Vec<Vec3>, usize)> {
+pub fn decode(bytes: &[u8]) -> Result<(Vec<Vec3>, usize)> {
     ensure!(bytes.starts_with(b"#?"), "it is not a Radiance .hdr image");
     // The strict decoder refuses the signature `#?RGBE`, which many programs write.
     let decoder = HdrDecoder::new_nonstrict(bytes).context(DAMAGED)?;

@@ -10,6 +10,7 @@ mod fbx;
 mod finish;
 mod gltf;
 mod images;
+mod lightmap;
 mod maps;
 mod model;
 mod mtl;

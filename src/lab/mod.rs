@@ -4,11 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use glam::UVec2;
 use image::RgbImage;
 
 use crate::gpu::Device;
 use crate::gpu::format::Channels;
 use crate::import;
+use crate::render::bake::Proceed;
+use crate::render::baked_light::BakeCost;
 use crate::render::{Assets, Pass, Pipelines, Target, TargetDesc};
 use crate::scene::text::printable;
 use crate::scene::{Color, Content, Experiment, LightingModel, Settings, Setup};
@@ -103,6 +106,12 @@ impl Lab {
             let line = self.content(setup).and_then(|content| content.light_warning(setup));
             lines.extend(line.filter(|line| !lines.contains(line)));
         }
+        let settings = || self.experiment.setups().map(|setup| &setup.settings);
+        if settings().any(|it| !it.bake.lightmap.is_empty())
+            && !settings().any(Settings::has_baked_stage)
+        {
+            lines.push("the lightmap is not drawn: it needs --stage baked, and a lit model".into());
+        }
         lines
     }
 
@@ -139,6 +148,31 @@ impl Lab {
     /// The pass that draws `setup` into `target`.
     pub fn pass(&self, target: &Arc<Target>, setup: &Setup) -> Result<Pass> {
         Pass::new(&self.pipelines, &self.assets(setup)?, target, setup)
+    }
+
+    /// Bakes those of the `setups` that need it, so that their passes are quick to make. Returns
+    /// what each cost.
+    pub fn bake<'a>(
+        &self,
+        setups: impl Iterator<Item = &'a Setup> + Clone,
+        proceed: Proceed,
+    ) -> Result<Vec<Option<BakeCost>>> {
+        let count = setups.clone().filter(|setup| setup.settings.bakes()).count() as f64;
+        let (mut costs, mut done) = (Vec::new(), 0.0);
+        for setup in setups {
+            let mut cost = None;
+            if setup.settings.bakes() {
+                let settings = Settings { size: Some(UVec2::ONE), ..setup.settings.clone() };
+                let target = Target::new(self.device(), Self::target_desc(&settings))?;
+                let proceed = |share: f64| proceed((done + share) / count);
+                let assets = self.assets(setup)?;
+                cost = Pass::with_progress(&self.pipelines, &assets, &target, setup, &proceed)?
+                    .bake_cost();
+                done += 1.0;
+            }
+            costs.push(cost);
+        }
+        Ok(costs)
     }
 
     /// The bare picture of `setup`.

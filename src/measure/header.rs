@@ -6,6 +6,8 @@ use serde::Serialize;
 use crate::gpu::adapter::Adapter;
 use crate::lab::Lab;
 use crate::options::asset_name;
+use crate::render::baked_light::{BakeCost, UvSource};
+use crate::scene::lightmap::BakeTarget;
 use crate::scene::mesh::Faces;
 use crate::scene::parse;
 
@@ -24,6 +26,8 @@ pub struct Header {
     pub cautions: Vec<&'static str>,
     /// All that was left out or guessed on loading.
     pub warnings: Vec<String>,
+    /// What each baked set-up cost before its first frame.
+    pub bakes: Vec<BakeInfo>,
     /// What a title calls the mesh.
     #[serde(skip)]
     pub asset: String,
@@ -65,6 +69,7 @@ impl Header {
             one_core: lab.one_core,
             cautions,
             warnings: lab.warnings(),
+            bakes: BakeInfo::of(lab)?,
             asset: asset_name(&lab.experiment),
         })
     }
@@ -105,4 +110,46 @@ pub struct SceneInfo {
     pub height: u32,
     /// What the mesh file's lights were multiplied by, if they were used.
     pub file_lights_factor: Option<f32>,
+}
+
+/// A bake, for a report. None of it is in the set-up's time.
+#[derive(Clone, Debug, Serialize)]
+pub struct BakeInfo {
+    /// The set-up's label.
+    pub label: String,
+    /// What it was baked into.
+    pub into: BakeTarget,
+    /// The lightmap's width and height.
+    pub size: Option<[u32; 2]>,
+    /// Where the lightmap's coordinates came from.
+    pub uvs: Option<UvSource>,
+    /// The time to find them.
+    pub unwrap_ms: f64,
+    /// The time to bake, with compiling its shaders.
+    pub bake_ms: f64,
+    /// The device memory that the light and its coordinates take.
+    pub bytes: usize,
+    /// The same figures, to be put in words.
+    #[serde(skip)]
+    pub cost: BakeCost,
+}
+
+impl BakeInfo {
+    fn of(lab: &Lab) -> Result<Vec<Self>> {
+        let costs = lab.bake(lab.experiment.setups(), &|_| Ok(()))?;
+        let infos = lab.experiment.entries().zip(costs).filter_map(|(entry, cost)| {
+            let cost = cost?;
+            Some(Self {
+                label: entry.label.clone(),
+                into: entry.setup.settings.bake.target,
+                size: cost.lightmap.map(|(size, _)| size.into()),
+                uvs: cost.lightmap.map(|(_, source)| source),
+                unwrap_ms: 1e3 * cost.unwrap_time.as_secs_f64(),
+                bake_ms: 1e3 * cost.bake_time.as_secs_f64(),
+                bytes: cost.bytes,
+                cost,
+            })
+        });
+        Ok(infos.collect())
+    }
 }

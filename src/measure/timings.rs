@@ -113,6 +113,7 @@ fn list_workloads<'a>(
         });
         let mut no_light = setup.changed(|it| {
             let Settings { size, layers, color_space, msaa, shadows, .. } = it.settings;
+            let shadows = shadows && !it.settings.has_only_baked_shadows();
             let model = LightingModel::unlit();
             it.settings =
                 Settings { model, size, layers, color_space, msaa, shadows, ..Default::default() };

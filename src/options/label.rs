@@ -12,6 +12,10 @@ use crate::scene::{Experiment, MeshSource, Setup, Shape, parse};
 /// Options whose values need no name before them.
 const SELF_EXPLAINING: [&str; 3] = ["model", "stage", "mesh"];
 
+/// Options that only some stages heed. Beside a stage's name, their defaults go without saying.
+const OF_ONE_STAGE: [&str; 6] =
+    ["pixel-lights", "vertex-highlights", "bake", "lightmap-size", "lightmap", "lightmap-encoding"];
+
 /// A different label for each of `setups`. Where nothing differs, it is the option `otherwise`.
 pub(super) fn labels(setups: &[Setup], otherwise: &str) -> Vec<String> {
     let differs = |option: &&SceneOption<Setup>| {
@@ -48,9 +52,19 @@ fn are_distinct<T: PartialEq>(items: &[T]) -> bool {
 
 /// For each set-up, its values of the `options`.
 fn words_of(setups: &[Setup], options: &[&SceneOption<Setup>]) -> Vec<String> {
+    let (names_stage, default) =
+        (options.iter().any(|it| it.about.name == "stage"), Setup::default());
     let label = |setup: &Setup| {
-        let words: Vec<String> =
-            options.iter().map(|option| words(option, setup, setups)).collect();
+        let is_implied = |option: &SceneOption<Setup>| {
+            names_stage
+                && OF_ONE_STAGE.contains(&option.about.name)
+                && option.get(setup) == option.get(&default)
+        };
+        let words: Vec<String> = options
+            .iter()
+            .filter(|it| !is_implied(it))
+            .map(|option| words(option, setup, setups))
+            .collect();
         printable(&words.join(", ")).into_owned()
     };
     setups.iter().map(label).collect()

@@ -285,6 +285,7 @@ impl Plan {
         let mut files = Vec::new();
         for setup in self.setups() {
             files.extend(setup.settings.model.files().map(Path::to_owned));
+            files.extend(setup.settings.bake.encoding.file.files().map(Path::to_owned));
             for option in table::SETUP.iter() {
                 files.extend(
                     option

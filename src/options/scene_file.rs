@@ -135,7 +135,8 @@ impl Reader<'_> {
     }
 
     fn with_paths_from_here(&self, given: Given) -> Vec<Given> {
-        let is_list = given.name == "model" && !self.folder.join(&given.value).is_file();
+        let is_list =
+            matches!(given.name, "model" | "lightmap") && !self.folder.join(&given.value).is_file();
         let mut values = if is_list { items(&given) } else { vec![given] };
         for given in values.iter_mut().filter(|given| given.is_path()) {
             given.value = self.folder.join(given.value.to_string_lossy().replace('\\', "/")).into();

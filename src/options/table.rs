@@ -3,7 +3,7 @@
 //! Options are applied in this order, whatever order they were typed in.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::option::{Description, NO_VALUES, SceneOption, field};
 use super::value::Value;
 use crate::import;
+use crate::scene::lightmap::Encoding;
 use crate::scene::{
     CameraChoice, Light, LightKind, LightingModel, MeshSource, Presentation, Setup, limits, parse,
 };
@@ -30,7 +31,19 @@ pub static SETUP: LazyLock<Vec<SceneOption<Setup>>> = LazyLock::new(|| {
             |it| it.settings.stage_of.clear(),
             "Give one of the mesh's materials a stage of its own; repeatable"),
         Row::new("pixel-lights", "N", field!(settings.pixel_lights),
-            "How many lights the mixed stage does per pixel [default: 1]"),
+            "How many lights the mixed and baked stages do per pixel [default: 1; 0 for baked]"),
+        Row::new("bake", "INTO", field!(settings.bake.target),
+            "What the baked stage keeps its light in [default: lightmap]"),
+        Row::new("lightmap-size", "N", field!(settings.bake.size),
+            "The side of the lightmap that it bakes [default: 1024]"),
+        Row::repeated("lightmap", "A[,B]",
+            |it| it.settings.bake.lightmap.iter().map(PathBuf::text).collect(),
+            add_lightmap,
+            |it| it.settings.bake.lightmap.clear(),
+            "Your own lightmap for the baked stage, on the second set of UVs or the only one")
+            .of_paths(),
+        Row::new("lightmap-encoding", "NAME|FILE", field!(settings.bake.encoding),
+            "hdr, dldr, rgbm, directional, dual, or a .glsl file [default: hdr]"),
         Row::new("vertex-highlights", "on|off", field!(settings.vertex_highlights),
             "off gives lights that are done per vertex their diffuse term only [default: on]")
             .written_by(|it| if it.settings.vertex_highlights { "on" } else { "off" }.into()),
@@ -179,6 +192,31 @@ impl Value for LightingModel {
     fn is_path(text: &OsStr) -> bool {
         Self::is_file(&text.to_string_lossy())
     }
+}
+
+impl Value for Encoding {
+    fn parse(text: &OsStr) -> Result<Self> {
+        let name = text.to_string_lossy();
+        if Self::is_path(text) { Self::new(import::model(&name)?) } else { Self::named(&name) }
+    }
+
+    fn text(&self) -> OsString {
+        self.file.text()
+    }
+
+    fn is_path(text: &OsStr) -> bool {
+        LightingModel::is_path(text)
+    }
+}
+
+fn add_lightmap(setup: &mut Setup, text: &OsStr) -> Result<()> {
+    // A file's name may have a comma in it.
+    let paths = match text.to_str().filter(|text| !Path::new(text).is_file()) {
+        Some(list) => list.split(',').map(|path| path.trim().into()).collect(),
+        None => vec![PathBuf::from(text)],
+    };
+    setup.settings.bake.lightmap.extend(paths);
+    Ok(())
 }
 
 fn set_triangles(setup: &mut Setup, text: &OsStr) -> Result<()> {

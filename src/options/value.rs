@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 
+use crate::scene::lightmap::BakeTarget;
 use crate::scene::maps::MapChoice;
 use crate::scene::mesh::{Faces, Units};
 use crate::scene::{
@@ -80,7 +81,18 @@ macro_rules! written_by_name {
     )*};
 }
 
-written_by_name!(ColorSpace, Compare, Faces, LightingStage, Mistake, Precision, Shape, Term, Units);
+written_by_name!(
+    BakeTarget,
+    ColorSpace,
+    Compare,
+    Faces,
+    LightingStage,
+    Mistake,
+    Precision,
+    Shape,
+    Term,
+    Units
+);
 
 /// Leaves a value to the mesh or the model again, after another flag or a scene file has set it.
 pub const AUTO: &str = "auto";

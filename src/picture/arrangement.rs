@@ -82,7 +82,7 @@ impl Arrangement {
     /// Whether its passes can draw `other` too: the two differ only in what can change each frame.
     pub fn serves(&self, other: &Self) -> bool {
         let moves_into = |(own, other): (&Subject, &Subject)| {
-            own.setup.changed(|it| it.world.move_as(&other.setup.world)) == other.setup
+            own.setup.changed(|it| it.move_as(&other.setup)) == other.setup
         };
         self.has_shape_of(other)
             && Presentation { wipe: other.presentation.wipe, ..self.presentation }
@@ -207,6 +207,7 @@ fn stage_heading(stage: LightingStage) -> (String, &'static str) {
     let (heading, detail) = match stage {
         LightingStage::Vertex => ("Per vertex", "lit at each vertex"),
         LightingStage::Pixel => ("Per pixel", "lit at each pixel"),
+        LightingStage::Baked => ("Baked", "lit beforehand"),
         LightingStage::Mixed => ("Mixed", "lesser lights per vertex"),
         LightingStage::Deferred => ("Deferred", "lit from a G-buffer"),
     };

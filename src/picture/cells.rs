@@ -140,7 +140,7 @@ impl Picture {
             for (subject, wanted) in
                 shown.rows.iter_mut().flat_map(|row| &mut row.subjects).zip(wanted.subjects())
             {
-                subject.setup.world.move_as(&wanted.setup.world);
+                subject.setup.move_as(&wanted.setup);
             }
         }
         for (cell, subject) in self.cells.iter_mut().zip(shown.subjects()) {

@@ -9,6 +9,7 @@ use super::heat_map::LEGEND;
 use super::layout::CAPTION;
 use super::theme::{ACCENT, INK, PAPER, SOFT_INK};
 use super::{Arrangement, Layout};
+use crate::render::baked_light::{BakeCost, UvSource};
 use crate::scene::{Compare, Term};
 
 /// Paints the labels, and each cell's time where `times` has one.
@@ -132,6 +133,20 @@ pub fn duration(ms: f64) -> String {
         ..100.0 => format!("{ms:.2} ms"),
         _ => format!("{ms:.0} ms"),
     }
+}
+
+/// What a bake made, and what it cost.
+pub fn bake(cost: &BakeCost) -> String {
+    let [unwrap, bake] =
+        [cost.unwrap_time, cost.bake_time].map(|it| duration(1e3 * it.as_secs_f64()));
+    let made = match cost.lightmap {
+        None => "into the vertices".into(),
+        Some((size, UvSource::File)) => format!("{}x{} on the file's second UVs", size.x, size.y),
+        Some((size, UvSource::Unwrapped)) => {
+            format!("{}x{}, unwrapped in {unwrap}", size.x, size.y)
+        }
+    };
+    format!("{made}, baked once in {bake}, {}", indicatif::HumanBytes(cost.bytes as u64))
 }
 
 /// A count with commas between the thousands.

@@ -15,11 +15,12 @@ pub const ACCENT: Color32 = Color32::from_rgb(0xff, 0xb0, 0x70);
 /// Errors.
 pub const ALARM: Color32 = Color32::from_rgb(0xff, 0x8a, 0x8a);
 /// One colour for each column.
-pub const SERIES: [Color32; 4] = [
+pub const SERIES: [Color32; 5] = [
     Color32::from_rgb(0x70, 0xc0, 0xff),
     ACCENT,
     Color32::from_rgb(0x8c, 0xdc, 0xa0),
     Color32::from_rgb(0xd8, 0xa0, 0xf0),
+    Color32::from_rgb(0xec, 0xdc, 0x78),
 ];
 
 /// The colour that stands for a set-up in labels and plots. A stage always has the same one.

@@ -2,18 +2,23 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 use ash::vk;
+use glam::{UVec2, Vec2};
 
+use super::baked_light::BakedLight;
 use super::geometry::Geometry;
+use super::latest::Latest;
 use super::shadow::ShadowMap;
 use crate::gpu::descriptor::Resource;
 use crate::gpu::texture::{self, Sampler, SamplerDesc};
-use crate::gpu::{Device, Image, cube_map};
+use crate::gpu::{Buffer, Device, Image, cube_map};
 use crate::scene::environment::Environment;
+use crate::scene::mesh::Mesh;
 use crate::scene::texture::{Filter, Texture, Wrap};
-use crate::scene::{ColorSpace, Content};
+use crate::scene::{ColorSpace, Content, Setup};
 
 #[derive(Default)]
 struct Textures {
@@ -21,6 +26,18 @@ struct Textures {
     images: HashMap<(usize, ColorSpace, bool), Arc<Image>>,
     /// Shared, since a device may allow only 4,000 samplers.
     samplers: HashMap<SamplerDesc, Sampler>,
+}
+
+/// Where each triangle lies in a lightmap.
+pub(super) struct Atlas {
+    /// The mesh, if its vertices had to be split for that.
+    pub assets: Option<Arc<Assets>>,
+    pub uvs: Vec<Vec2>,
+    /// The same coordinates, on the GPU.
+    pub buffer: Arc<Buffer>,
+    pub size: UVec2,
+    /// How long it took to make.
+    pub time: Duration,
 }
 
 /// [`Content`], uploaded.
@@ -31,8 +48,12 @@ pub struct Assets {
     pub(crate) geometry: Geometry,
     /// The cube map of the content's environment.
     pub(super) environment: Option<Resource>,
-    textures: Mutex<Textures>,
-    shadow_map: Mutex<Option<Arc<ShadowMap>>>,
+    /// Its atlases, by the size that was asked for.
+    pub(super) atlases: Latest<Option<u32>, Atlas>,
+    /// What has been baked for it.
+    pub(super) baked_lights: Latest<Setup, BakedLight>,
+    textures: Arc<Mutex<Textures>>,
+    shadow_map: Arc<Mutex<Option<Arc<ShadowMap>>>>,
     device: Arc<Device>,
 }
 
@@ -44,10 +65,31 @@ impl Assets {
             geometry: Geometry::upload(device, &content.mesh)?,
             environment: environment.transpose()?,
             content,
-            textures: Mutex::default(),
-            shadow_map: Mutex::default(),
+            atlases: Latest::default(),
+            baked_lights: Latest::default(),
+            textures: Arc::default(),
+            shadow_map: Arc::default(),
             device: device.clone(),
         }))
+    }
+
+    /// The same with another `mesh` of the same triangles. The two share their images.
+    pub fn with_mesh(&self, mesh: Mesh) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            geometry: Geometry::upload(&self.device, &mesh)?,
+            content: Content { mesh: Arc::new(mesh), ..self.content.clone() },
+            environment: self.environment.clone(),
+            atlases: Latest::default(),
+            baked_lights: Latest::default(),
+            textures: self.textures.clone(),
+            shadow_map: self.shadow_map.clone(),
+            device: self.device.clone(),
+        }))
+    }
+
+    /// The device that they are on.
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
     }
 
     /// The descriptor for one of `content`'s images, uploaded on first use. In the linear `space`

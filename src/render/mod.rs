@@ -1,12 +1,16 @@
 //! Draws a [`crate::scene::Setup`] with [`crate::gpu`]. Start reading at [`Pass::record`].
 
 pub mod assets;
+pub mod bake;
+pub mod baked_light;
+mod baked_stage;
 mod blending;
 #[cfg(feature = "lab")]
 pub mod brdf;
 mod deferred;
 mod gbuffer;
 pub mod geometry;
+mod latest;
 pub mod lights;
 #[cfg(feature = "lab")]
 pub mod overdraw;

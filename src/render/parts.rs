@@ -32,7 +32,7 @@ pub(super) struct Parts {
     pub opaque: Vec<Draw>,
     pub blended: Vec<Draw>,
     /// Each part's set 1.
-    sets: DescriptorSets,
+    pub sets: DescriptorSets,
 }
 
 impl Parts {
@@ -51,7 +51,7 @@ impl Parts {
                 pipelines::inputs(shading).into_iter().all(|input| assets.geometry.has(input)),
                 "a part of the mesh needs attributes that the mesh lacks"
             );
-            Ok((shading, pipelines.for_part(&setup.settings.model, shading, target)?))
+            Ok((shading, pipelines.for_part(&setup.settings, shading, target)?))
         };
         let (built, sets) = rayon::join(
             || distinct.into_par_iter().map(build).collect::<Result<HashMap<_, _>>>(),

@@ -9,14 +9,17 @@ use bytemuck::Zeroable;
 use glam::Mat4;
 use image::RgbImage;
 
+use super::bake::{Bake, BakedPart, Proceed};
+use super::baked_light::{BakeCost, BakedLight};
 use super::blending::Sorted;
 use super::deferred::LightingPass;
 use super::geometry::Geometry;
 use super::lights::{self, Lights};
 use super::parts::{Draw, Parts};
+use super::shading::{Program, ShadedPart};
 use super::shadow::ShadowMap;
 use super::uniforms::View;
-use super::{Assets, Pipelines, Target, shading};
+use super::{Assets, Pipelines, Target, baked_stage, shading};
 use crate::gpu::descriptor::{DescriptorSets, Resource};
 use crate::gpu::frames::PerFrame;
 use crate::gpu::pipeline::{GRAPHICS_STAGES, PipelineLayout};
@@ -45,6 +48,9 @@ pub struct Pass {
     lights: Lights,
     /// Model space to the shadow map's clip space.
     shadow_from_model: Mat4,
+    /// Whether each frame draws that map. It does not where all the shadows are baked.
+    draws_shadows: bool,
+    baked: Option<Arc<BakedLight>>,
     blended: Option<Arc<Sorted>>,
     pub(super) front_face: vk::FrontFace,
     layers: u32,
@@ -59,12 +65,26 @@ impl Pass {
         target: &Arc<Target>,
         setup: &Setup,
     ) -> Result<Self> {
+        Self::with_progress(pipelines, assets, target, setup, &|_| Ok(()))
+    }
+
+    /// The same, where `proceed` hears how far any baking has come.
+    pub fn with_progress(
+        pipelines: &Pipelines,
+        assets: &Arc<Assets>,
+        target: &Arc<Target>,
+        setup: &Setup,
+        proceed: Proceed,
+    ) -> Result<Self> {
         let setup = &assets.content.fitted(setup)?;
         let Setup { world, settings } = setup;
         let devices = [assets.geometry.indices.device(), target.color.device()];
         let one_device = devices.iter().all(|device| Arc::ptr_eq(device, pipelines.device()));
         ensure!(one_device, "the pipelines, the assets and the target are not on one device");
         ensure!(world.lights.len() <= MAX_LIGHTS, "a pass has at most {MAX_LIGHTS} lights");
+        pipelines.check_baking(setup)?;
+        let (original, atlas) = (assets, baked_stage::atlas(assets, setup, proceed)?);
+        let assets = atlas.as_ref().and_then(|atlas| atlas.assets.as_ref()).unwrap_or(original);
         let mut shaded = shading::of_parts(&assets.content, setup)?;
         let shadow_map = setup.has_shadows().then(|| assets.shadow_map()).transpose()?;
         for (part, &bulge) in shaded.iter_mut().zip(shadow_map.iter().flat_map(|it| &it.bulges)) {
@@ -84,13 +104,57 @@ impl Pass {
             ramp: assets.texture(&assets.content.ramp, settings.color_space)?,
             lights: Lights::zeroed(),
             shadow_from_model: Mat4::IDENTITY,
+            draws_shadows: !settings.has_only_baked_shadows(),
+            baked: None,
             blended: None,
             front_face: vk::FrontFace::COUNTER_CLOCKWISE,
             layers: settings.layers,
             background: world.background.in_space(settings.color_space).extend(1.0).into(),
         };
         pass.update_uniforms(setup)?;
+        if settings.has_baked_stage() {
+            let prepare = |cmd: &CommandBuffer| {
+                pass.record_shadow_map(cmd);
+                pass.bind_with_lights(cmd);
+            };
+            let plan = || pass.plan_bake(pipelines, setup, &shaded, &prepare);
+            pass.baked =
+                Some(baked_stage::light(original, atlas.as_deref(), setup, plan, proceed)?);
+            // Set 0 is made again, now with the lightmaps in it.
+            pass.view_sets = PerFrame::default();
+            pass.update_uniforms(setup)?;
+        }
         Ok(pass)
+    }
+
+    /// A bake of the parts that have the baked stage.
+    fn plan_bake<'a>(
+        &'a self,
+        pipelines: &Pipelines,
+        setup: &Setup,
+        shaded: &[ShadedPart],
+        prepare: &'a dyn Fn(&CommandBuffer),
+    ) -> Result<Bake<'a>> {
+        let Resources { assets, parts, .. } = &*self.resources;
+        let mesh = &*assets.content.mesh;
+        let shadings = shaded.iter().map(|part| part.shading).enumerate();
+        let baked = shadings.filter(|(_, shading)| shading.program == Program::BakedLit);
+        let sides = if baked.clone().any(|(_, it)| it.features.both_faces) { 2 } else { 1 };
+        let part = |(index, shading): (usize, _)| {
+            let (material, indices) = (parts.sets.raw(index), mesh.parts[index].indices.clone());
+            Ok(BakedPart {
+                pipeline: pipelines.for_baking(setup, shading, sides)?,
+                material,
+                indices,
+            })
+        };
+        let parts = baked.map(part).collect::<Result<_>>()?;
+        Ok(Bake { device: assets.device(), mesh, parts, sides, prepare })
+    }
+
+    /// What its bake cost, if it has one.
+    pub fn bake_cost(&self) -> Option<BakeCost> {
+        self.baked.as_ref()?.cost
     }
 
     /// Takes what may change every frame from `setup`: the camera, the transform and the lights'
@@ -113,6 +177,8 @@ impl Pass {
             // The ramp fills the bindings that no shader reads.
             resources.push(assets.environment.clone().unwrap_or_else(ramp));
             resources.push(shadow_map.as_ref().map_or_else(ramp, |map| map.resource()));
+            let lightmaps = self.baked.iter().flat_map(|baked| baked.images.clone());
+            resources.extend(lightmaps.chain([ramp(), ramp()]).take(2));
             DescriptorSets::new(layout.set(0), "view", vec![resources])
         };
         let view_set = self.view_sets.writable(new_set)?;
@@ -144,23 +210,20 @@ impl Pass {
     /// Records one pass that draws the picture in each of the target's first so many tiles. With
     /// none it only clears, which is the least that a pass on this target can cost.
     pub fn record_copies(&self, cmd: &CommandBuffer, copies: u32) {
-        let Resources { target, layout, parts, deferred, .. } = &*self.resources;
+        let Resources { target, parts, deferred, .. } = &*self.resources;
         assert!(copies <= target.desc.tiles.element_product(), "the target has too few tiles");
         let tiles: Vec<vk::Rect2D> = (0..copies).map(|index| target.desc.tile(index)).collect();
         let (device, raw, extent) = (&cmd.device().raw, cmd.raw(), target.color.extent);
         let (picture, blended) = ([target.cleared(self.background)], self.blended.as_deref());
 
         // 1. Draw the shadow map, if there is one.
-        tiles.iter().for_each(|_| self.record_shadow_map(cmd));
+        tiles.iter().filter(|_| self.draws_shadows).for_each(|_| self.record_shadow_map(cmd));
 
         // 2. Bind what all parts share: the view, the mesh and the lights.
-        self.bind(cmd);
+        self.bind_with_lights(cmd);
         // SAFETY: `cmd` keeps all that these commands use. The images are discarded, so their old
         // layouts do not matter, and `new` matched the pipelines to the target and the geometry.
         unsafe {
-            let lights = bytemuck::bytes_of(&self.lights);
-            device.cmd_push_constants(raw, layout.raw(), GRAPHICS_STAGES, 0, lights);
-
             let Some(LightingPass { gbuffer, pipeline, set }) = deferred else {
                 // 3. Make the images attachments, and draw each part into them.
                 barrier::images(cmd, &target.before_drawing(true));
@@ -234,14 +297,26 @@ impl Pass {
         cmd.keep(&self.resources);
         cmd.keep(self.view_set());
         self.blended.iter().for_each(|sorted| cmd.keep(sorted));
+        self.baked.iter().for_each(|baked| cmd.keep(baked));
+        let baked = self.baked.iter().flat_map(|baked| baked.vertex_buffers());
         let (device, raw, sets) = (&cmd.device().raw, cmd.raw(), [self.view_set().raw(0)]);
         // SAFETY: `cmd` keeps these, and they are its device's.
         unsafe {
             device.cmd_bind_descriptor_sets(raw, GRAPHICS, layout.raw(), 0, &sets, &[]);
-            for (binding, buffer) in assets.geometry.vertex_buffers() {
+            for (binding, buffer) in assets.geometry.vertex_buffers().chain(baked) {
                 device.cmd_bind_vertex_buffers(raw, binding, &[buffer], &[0]);
             }
         }
+    }
+
+    /// The same, and pushes the lights.
+    fn bind_with_lights(&self, cmd: &CommandBuffer) {
+        self.bind(cmd);
+        let (layout, lights) = (self.resources.layout.raw(), bytemuck::bytes_of(&self.lights));
+        // SAFETY: the layout has room for them, and `cmd` keeps it.
+        unsafe {
+            cmd.device().raw.cmd_push_constants(cmd.raw(), layout, GRAPHICS_STAGES, 0, lights)
+        };
     }
 
     /// # Safety
@@ -319,7 +394,7 @@ impl Pass {
 
     /// The same for its shadow pass, if it has one.
     pub fn shadow_pipelines(&self) -> impl Iterator<Item = &Arc<Pipeline>> {
-        self.resources.parts.shadow.iter().map(|draw| &draw.pipeline)
+        self.resources.parts.shadow.iter().filter(|_| self.draws_shadows).map(|draw| &draw.pipeline)
     }
 
     /// The pipeline that lights its G-buffer, if it has one.

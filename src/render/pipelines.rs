@@ -7,18 +7,19 @@ use std::thread;
 use anyhow::{Result, ensure};
 use ash::vk::{self, DescriptorType as Type};
 
-use super::TargetDesc;
 use super::gbuffer::PACKED_FORMAT;
 use super::geometry::Geometry;
 use super::lights::Lights;
 use super::shading::{Constants, Program, Shading};
 use super::spirv::ShaderCache;
+use super::{TargetDesc, baked_light};
 use crate::gpu::descriptor::SetLayout;
 use crate::gpu::format::DEPTH_FORMAT;
 use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout, VertexInput};
-use crate::gpu::{Device, Pipeline};
-use crate::scene::LightingModel;
+use crate::gpu::{Device, Pipeline, float_texture};
 use crate::scene::text::printable;
+use crate::scene::{LightingModel, Settings, Setup};
+use crate::shader::needs::Needs;
 use crate::shader::variant::{self, Features, Variant};
 
 /// All that tells one pipeline from another.
@@ -40,6 +41,8 @@ pub struct Pipelines {
     pub(crate) mesh_layout: Arc<PipelineLayout>,
     /// For pipelines that light a G-buffer.
     gbuffer_layout: Arc<PipelineLayout>,
+    /// For pipelines that bake.
+    bake_layout: Arc<PipelineLayout>,
     cache: Mutex<HashMap<Key, Arc<Pipeline>>>,
     shaders: Arc<ShaderCache>,
     /// Hears of each pipeline that is built, and what from.
@@ -51,8 +54,8 @@ impl Pipelines {
     pub fn new(device: &Arc<Device>) -> Result<Arc<Self>> {
         let set = |name: &str, types: &[Type]| SetLayout::new(device, name, GRAPHICS_STAGES, types);
         let (uniform, image) = (Type::UNIFORM_BUFFER, Type::COMBINED_IMAGE_SAMPLER);
-        // Set 0: the view, the toon ramp, the lighting, the environment and the shadow map.
-        let view_set = set("view", &[uniform, image, uniform, image, image])?;
+        // Set 0: the view, the toon ramp, the lighting, the environment, the shadow map and two lightmaps.
+        let view_set = set("view", &[uniform, image, uniform, image, image, image, image])?;
         // Set 1 when drawing a mesh: one part's material and its six maps.
         let part_set = set("part", &[uniform, image, image, image, image, image, image])?;
         // Set 1 when lighting a G-buffer: its four images, all the materials, and the first alone.
@@ -61,7 +64,10 @@ impl Pipelines {
         let layout = |name: &str, set_1: &Arc<SetLayout>| {
             PipelineLayout::new(device, name, &[&view_set, set_1], size_of::<Lights>())
         };
+        // Set 2 when baking: the triangles.
+        let bake_sets = [&view_set, &part_set, &set("triangles", &[Type::STORAGE_BUFFER])?];
         Ok(Arc::new(Self {
+            bake_layout: PipelineLayout::new(device, "bake", &bake_sets, size_of::<Lights>())?,
             mesh_layout: layout("mesh", &part_set)?,
             gbuffer_layout: layout("G-buffer", &gbuffer_set)?,
             cache: Mutex::default(),
@@ -79,6 +85,7 @@ impl Pipelines {
     pub fn without_cache(&self) -> Self {
         Self {
             mesh_layout: self.mesh_layout.clone(),
+            bake_layout: self.bake_layout.clone(),
             gbuffer_layout: self.gbuffer_layout.clone(),
             cache: Mutex::default(),
             shaders: self.shaders.clone(),
@@ -89,7 +96,7 @@ impl Pipelines {
     /// The pipeline that draws a part with this `shading`.
     pub(super) fn for_part(
         &self,
-        model: &LightingModel,
+        Settings { model, bake, .. }: &Settings,
         shading: Shading,
         target: &TargetDesc,
     ) -> Result<Arc<Pipeline>> {
@@ -100,6 +107,7 @@ impl Pipelines {
             Program::VertexLit => variant::vertex_lit(needs()?, features),
             Program::Mixed => variant::mixed(needs()?, features),
             Program::PixelLit => variant::pixel_lit(needs()?, features),
+            Program::BakedLit => variant::baked_lit(needs()?, features),
             Program::GBuffer => variant::deferred_geometry(features),
             Program::Shadow => variant::shadow(features),
         };
@@ -113,8 +121,18 @@ impl Pipelines {
         };
         let cull =
             if features.both_faces { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK };
+        let mut inputs = inputs(shading);
+        if program == Program::BakedLit {
+            baked_light::adapt_inputs(
+                &mut inputs,
+                features,
+                shaders[0].defines.contains(&"SURFACE"),
+            );
+        }
+        let encoding = features.encoding.then(|| Arc::new(bake.encoding.file.clone()));
+        let model = &LightingModel { encoding, ..model.clone() };
         let state = GraphicsPipelineDesc {
-            inputs: &inputs(shading),
+            inputs: &inputs,
             cull,
             colors,
             samples,
@@ -129,6 +147,36 @@ impl Pipelines {
             ..Default::default()
         };
         self.get(&self.mesh_layout, model, shaders, constants, state)
+    }
+
+    /// The pipeline that bakes so many `sides` of a part with this `shading`.
+    pub(super) fn for_baking(
+        &self,
+        setup: &Setup,
+        shading: Shading,
+        sides: usize,
+    ) -> Result<Arc<Pipeline>> {
+        let shaders = variant::bake(sides == 2, setup.has_shadows() && !shading.features.shadows);
+        let colors = &vec![float_texture::FORMAT; sides];
+        let state =
+            GraphicsPipelineDesc { colors, depth: Some(DEPTH_FORMAT), ..Default::default() };
+        let constants = shading.constants.for_baking();
+        self.get(&self.bake_layout, &setup.settings.model, shaders, constants, state)
+    }
+
+    /// Refuses to bake the light of a model that would look right from only one place.
+    pub(super) fn check_baking(&self, Setup { world, settings }: &Setup) -> Result<()> {
+        let (model, has_lamps) =
+            (&settings.model, world.lights.len() > settings.unbaked_lights() as usize);
+        ensure!(
+            !(settings.bakes()
+                && has_lamps
+                && self.shaders.needs(model)?.eye
+                && Needs::from_probe(&self.shaders.load(&variant::diffuse_probe(), model)?).eye),
+            "{} cannot be baked, because its diffuse term depends on the eye: choose another --model, or --stage mixed",
+            model.name
+        );
+        Ok(())
     }
 
     /// The pipeline that lights a G-buffer.
@@ -188,7 +236,9 @@ impl Pipelines {
         let desc = GraphicsPipelineDesc { vertex, fragment, constants, ..state };
         // SAFETY: shaderc compiled our shaders, which were written for this layout and these inputs.
         let pipeline = unsafe { desc.build(layout, &name) }?;
-        self.observer.iter().for_each(|observer| observer(&pipeline, &desc));
+        // Baking is no part of a frame.
+        let observer = self.observer.iter().filter(|_| !Arc::ptr_eq(layout, &self.bake_layout));
+        observer.for_each(|observer| observer(&pipeline, &desc));
         let mut cache = cache();
         // Each edit of a model adds pipelines, so now and then the unused ones go.
         if cache.len() >= 512 {

@@ -8,11 +8,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec3};
 
 use super::uniforms::{self, Material};
+use crate::scene::lightmap::BakeTarget;
 use crate::scene::maps::MapChoice;
 use crate::scene::material::AlphaMode;
 use crate::scene::mesh::{Faces, Part};
 use crate::scene::texture::Texture;
-use crate::scene::{Content, LightKind, LightingStage, Precision, Setup};
+use crate::scene::{ColorSpace, Content, LightKind, LightingStage, Precision, Setup};
 use crate::shader::variant::Features;
 
 /// A pair of shaders that draws a mesh.
@@ -22,6 +23,7 @@ pub(super) enum Program {
     VertexLit,
     Mixed,
     PixelLit,
+    BakedLit,
     GBuffer,
     Shadow,
 }
@@ -44,6 +46,22 @@ pub(super) struct Constants {
     two_sided: u32,
     one_material: u32,
     white_specular: u32,
+    baked_ambient: u32,
+    gamma_space: u32,
+}
+
+impl Constants {
+    /// Those for baking a part that is drawn with these. Its metalness is applied as it is drawn.
+    pub fn for_baking(self) -> Self {
+        Self {
+            metallic: 0,
+            emissive: 0,
+            two_sided: 0,
+            maps_on_second_uvs: 0,
+            transformed_maps: 0,
+            ..self
+        }
+    }
 }
 
 /// All that a part asks of its pipeline.
@@ -76,6 +94,11 @@ pub(super) fn of_parts<'a>(content: &'a Content, setup: &Setup) -> Result<Vec<Sh
         let read = match program {
             Program::Unlit => MapChoice::NONE,
             Program::VertexLit => per_vertex,
+            Program::BakedLit
+                if !has_unbaked_light(setup) && content.environment_in(&setup.world).is_none() =>
+            {
+                per_vertex
+            }
             _ => chosen,
         };
         let material = |read: MapChoice| {
@@ -116,6 +139,7 @@ fn program(part: &Part, Setup { world, settings }: &Setup) -> Program {
         // A G-buffer holds one surface a pixel, so it has no room for one that is seen through.
         LightingStage::Deferred if material.alpha_mode != AlphaMode::Blend => Program::GBuffer,
         _ if !settings.model.is_lit() => Program::Unlit,
+        LightingStage::Baked => Program::BakedLit,
         LightingStage::Vertex => Program::VertexLit,
         LightingStage::Mixed if settings.pixel_lights() == 0 => Program::VertexLit,
         LightingStage::Mixed if (settings.pixel_lights() as usize) < world.lights.len() => {
@@ -162,7 +186,10 @@ fn shading(
         two_sided: both_faces.into(),
         ..Default::default()
     };
-    if matches!(program, Program::VertexLit | Program::Mixed | Program::PixelLit) {
+    if matches!(
+        program,
+        Program::VertexLit | Program::Mixed | Program::PixelLit | Program::BakedLit
+    ) {
         add_lighting(&mut features, &mut constants, content, setup, [material]);
         constants.occluded |= u32::from(occlusion_map);
     }
@@ -170,8 +197,13 @@ fn shading(
         features.matte_vertices = !setup.settings.vertex_highlights;
         constants.vertex_highlights = setup.settings.vertex_highlights.into();
     }
+    if program == Program::BakedLit {
+        add_baking(&mut features, &mut constants, setup);
+    }
     if program == Program::Mixed {
         constants.pixel_lights = setup.settings.pixel_lights();
+    }
+    if matches!(program, Program::Mixed | Program::BakedLit) {
         let mut per_pixel = setup.world.ranked_lights().take(constants.pixel_lights as usize);
         features.point_lights = per_pixel.any(|light| light.kind != LightKind::Directional);
     }
@@ -204,6 +236,28 @@ fn add_lighting<'a>(
     features.environment = content.environment_in(world).is_some();
     features.shadows = setup.has_shadows();
     features.half = setup.settings.precision == Precision::Half;
+}
+
+/// Adds what the baked stage takes, to what lighting does.
+fn add_baking(features: &mut Features, constants: &mut Constants, setup: &Setup) {
+    let Setup { world, settings } = setup;
+    constants.pixel_lights = settings.unbaked_lights().min(world.lights.len() as u32);
+    features.shadows &= constants.pixel_lights > 0;
+    features.encoding = !settings.bakes();
+    features.vertex_bake = settings.bake.target == BakeTarget::Vertex;
+    features.unbaked_light = has_unbaked_light(setup);
+    // Metalness dims only the lamps and occlusion only the ambient, so there one sum cannot hold both.
+    let is_plain = !features.environment && constants.metallic == 0 && constants.occluded == 0;
+    constants.baked_ambient = (is_plain || features.encoding).into();
+    constants.gamma_space = (features.encoding && settings.color_space == ColorSpace::Gamma).into();
+}
+
+/// Whether the baked stage has lamps to do per pixel, or an encoding that looks at the surface.
+fn has_unbaked_light(Setup { world, settings }: &Setup) -> bool {
+    let encoding_names = |word| !settings.bakes() && settings.bake.encoding.names(word);
+    (settings.unbaked_lights() > 0 && !world.lights.is_empty())
+        || encoding_names("normal")
+        || encoding_names("eye_distance")
 }
 
 /// A number whose bit `i` is the `i`th of `flags`.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::measure::Header;
 use crate::measure::statistics::Interval;
-use crate::picture::labels::count;
+use crate::picture::labels::{self, count};
 use crate::scene::text::printable;
 
 /// Stands where there is no figure.
@@ -79,7 +79,10 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn new(title: &str, Header { device, scene, warnings, asset, .. }: &Header) -> Self {
+    pub(super) fn new(
+        title: &str,
+        Header { device, scene, warnings, asset, bakes, .. }: &Header,
+    ) -> Self {
         let faces = if scene.faces == "both" {
             "both faces lit, which costs more per vertex"
         } else {
@@ -94,6 +97,11 @@ impl Report {
             ),
         ];
         context.extend(scene.file_lights_factor.map(|it| format!("Lights: the file's, ×{it}")));
+        context.extend(
+            bakes
+                .iter()
+                .map(|bake| format!("Baked:  {}: {}", bake.label, labels::bake(&bake.cost))),
+        );
         Self {
             title: format!("{asset}: {title}"),
             context,

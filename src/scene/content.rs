@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{Vec2, Vec3};
 
 use super::color::encode_srgb;
 use super::environment::Environment;
+use super::lightmap::LightmapImage;
 use super::mesh::Mesh;
 use super::rig::Rig;
 use super::subdivide::subdivide;
@@ -57,6 +58,8 @@ pub struct Content {
     pub ramp: Arc<Texture>,
     /// The set-up's environment.
     pub environment: Option<Arc<Environment>>,
+    /// The images of the set-up's own lightmap.
+    pub lightmap: Vec<LightmapImage>,
     /// Whether some of the mesh is a metal.
     pub has_metal: bool,
     /// The mesh before the set-up's changes.
@@ -73,6 +76,7 @@ impl Content {
         texture: Option<Arc<Texture>>,
         ramp: Arc<Texture>,
         environment: Option<Arc<Environment>>,
+        lightmap: Vec<LightmapImage>,
     ) -> Result<Self> {
         let mesh = adapt(&original, setup)?;
         let radius = match setup.world.mesh.fit_to {
@@ -80,7 +84,17 @@ impl Content {
             None => 1.0,
         };
         let (has_metal, loaded_for) = (mesh.has_metal(), setup.clone());
-        Ok(Self { mesh, radius, texture, ramp, environment, has_metal, original, loaded_for })
+        Ok(Self {
+            mesh,
+            radius,
+            texture,
+            ramp,
+            environment,
+            lightmap,
+            has_metal,
+            original,
+            loaded_for,
+        })
     }
 
     /// Whether this is also the content of `setup`.
@@ -89,6 +103,7 @@ impl Content {
         let same_space = self.loaded_for.settings.color_space == setup.settings.color_space;
         let environment = new.environment(self.has_metal);
         old.mesh == new.mesh
+            && self.loaded_for.settings.bake.lightmap == setup.settings.bake.lightmap
             && [EnvironmentSource::None, old.environment(self.has_metal)].contains(&environment)
             && (&old.material.texture, &old.material.ramp)
                 == (&new.material.texture, &new.material.ramp)
@@ -109,6 +124,15 @@ impl Content {
             );
         }
         lines
+    }
+
+    /// The coordinates that the user's own lightmap lies on: the second set, or the only one.
+    pub fn lightmap_uvs(&self) -> Result<&[Vec2]> {
+        ensure!(
+            !self.original.mesh.uvs.is_empty() || !self.mesh.second_uvs.is_empty(),
+            "--lightmap needs texture coordinates (UVs), and the mesh has none: export it with them, or drop --lightmap to bake one"
+        );
+        Ok(if self.mesh.second_uvs.is_empty() { &self.mesh.uvs } else { &self.mesh.second_uvs })
     }
 
     /// The environment that lights `world`, which this content serves.

@@ -12,9 +12,9 @@ pub mod environment;
 pub mod experiment;
 mod exposure;
 pub mod file;
-#[cfg(feature = "lab")]
 pub mod glsl;
 mod light;
+pub mod lightmap;
 pub mod limits;
 pub mod maps;
 pub mod material;
@@ -35,6 +35,8 @@ mod subdivide;
 mod surface;
 pub mod text;
 pub mod texture;
+#[cfg(feature = "lab")]
+pub mod unwrap;
 mod world;
 
 pub use self::{

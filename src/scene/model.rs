@@ -48,6 +48,8 @@ pub struct LightingModel {
     pub patches: Vec<Patch>,
     /// The files that its `#include`s name, directly or through one another.
     pub includes: Vec<Include>,
+    /// The file of a lightmap's encoding, which is compiled with it.
+    pub encoding: Option<Arc<Self>>,
 }
 
 /// A file that a model includes.
@@ -88,6 +90,7 @@ impl LightingModel {
             built_in: false,
             patches: Vec::new(),
             includes: Vec::new(),
+            encoding: None,
         }
     }
 

@@ -91,13 +91,18 @@ pub(super) fn order_vertices(mesh: &mut Mesh) {
         }
         *index = *new;
     }
-    gather(&mut mesh.positions, &first_used);
-    gather(&mut mesh.normals, &first_used);
-    gather(&mut mesh.uvs, &first_used);
-    gather(&mut mesh.second_uvs, &first_used);
-    gather(&mut mesh.tangents, &first_used);
-    gather(&mut mesh.colors, &first_used);
-    gather(&mut mesh.alphas, &first_used);
+    gather_vertices(mesh, &first_used);
+}
+
+/// Makes each vertex a copy of the old one that `order` names.
+pub(super) fn gather_vertices(mesh: &mut Mesh, order: &[u32]) {
+    gather(&mut mesh.positions, order);
+    gather(&mut mesh.normals, order);
+    gather(&mut mesh.uvs, order);
+    gather(&mut mesh.second_uvs, order);
+    gather(&mut mesh.tangents, order);
+    gather(&mut mesh.colors, order);
+    gather(&mut mesh.alphas, order);
 }
 
 fn gather<T: Copy + Send + Sync>(stream: &mut Vec<T>, order: &[u32]) {

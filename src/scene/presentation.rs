@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::lightmap::{BakeSettings, BakeTarget};
 use super::model::Patch;
 use super::{Color, EnvironmentSource, Light, LightingModel, Mistake, Setup};
 
@@ -76,6 +77,13 @@ impl Term {
         if !matches!(self, Self::All | Self::Ambient | Self::Overdraw) {
             (world.ambient, world.material.emission) = (Some(Color::BLACK), Some(Color::BLACK));
             world.environment = Some(EnvironmentSource::None);
+        }
+        // A lightmap holds only diffuse light, and the normals are shown as a highlight.
+        if matches!(self, Self::Specular | Self::Normals) {
+            settings.bake = BakeSettings { target: BakeTarget::Vertex, ..Default::default() };
+        }
+        if self == Self::Normals && settings.has_baked_stage() {
+            settings.pixel_lights = Some(1);
         }
         let model = &mut settings.model;
         match self {

@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use super::lightmap::BakeSettings;
 use super::{ColorSpace, LightingModel, parse};
 
 /// Where the lighting sums are computed.
@@ -16,15 +17,18 @@ pub enum LightingStage {
     Deferred,
     /// The first lights at each pixel, and the others at each vertex.
     Mixed,
+    /// Once, beforehand. Any first lights are still done at each pixel.
+    Baked,
 }
 
 impl LightingStage {
     /// All, with their names.
-    pub const NAMED: [(Self, &str); 4] = [
+    pub const NAMED: [(Self, &str); 5] = [
         (Self::Vertex, "vertex"),
         (Self::Mixed, "mixed"),
         (Self::Pixel, "pixel"),
         (Self::Deferred, "deferred"),
+        (Self::Baked, "baked"),
     ];
 
     /// Its name in flags and JSON.
@@ -39,6 +43,7 @@ impl LightingStage {
             Self::Pixel => "per pixel",
             Self::Deferred => "deferred",
             Self::Mixed => "mixed",
+            Self::Baked => "baked",
         }
     }
 }
@@ -67,10 +72,12 @@ pub struct Settings {
     pub stage: LightingStage,
     /// The materials that have a stage of their own, by name.
     pub stage_of: Vec<(String, LightingStage)>,
-    /// How many lights the mixed stage does per pixel.
+    /// How many lights the mixed and baked stages do per pixel.
     pub pixel_lights: Option<u32>,
     /// Whether lights that are done per vertex have highlights.
     pub vertex_highlights: bool,
+    /// What the baked stage bakes, or reads.
+    pub bake: BakeSettings,
     /// Whether the first directional light casts shadows.
     pub shadows: bool,
     /// How many bits the model computes with.
@@ -93,6 +100,7 @@ impl Default for Settings {
             stage_of: Vec::new(),
             pixel_lights: None,
             vertex_highlights: true,
+            bake: BakeSettings::default(),
             shadows: false,
             precision: Precision::Full,
             size: None,
@@ -124,6 +132,27 @@ impl Settings {
     /// How many lights the mixed stage does per pixel, if there are so many.
     pub fn pixel_lights(&self) -> u32 {
         self.pixel_lights.unwrap_or(1)
+    }
+
+    /// The same for the baked stage.
+    pub fn unbaked_lights(&self) -> u32 {
+        self.pixel_lights.unwrap_or(0)
+    }
+
+    /// Whether some material is lit by the baked stage.
+    pub fn has_baked_stage(&self) -> bool {
+        self.model.is_lit() && self.stages().any(|stage| stage == LightingStage::Baked)
+    }
+
+    /// Whether we bake its light ourselves, for lack of a lightmap of the user's.
+    pub fn bakes(&self) -> bool {
+        self.has_baked_stage() && self.bake.lightmap.is_empty()
+    }
+
+    /// Whether any shadow is only in baked light, so that a frame draws no shadow map.
+    pub fn has_only_baked_shadows(&self) -> bool {
+        let is_all_baked = self.stages().all(|stage| stage == LightingStage::Baked);
+        is_all_baked && self.has_baked_stage() && self.unbaked_lights() == 0
     }
 
     /// The picture's size in pixels.

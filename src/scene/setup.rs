@@ -4,7 +4,9 @@ use anyhow::{Result, ensure};
 use glam::DVec3;
 
 use super::mesh::Units;
-use super::{Camera, Light, LightKind, LightingStage, MAX_LIGHTS, Settings, World, limits};
+use super::{
+    Camera, Color, Light, LightKind, LightingStage, MAX_LIGHTS, Precision, Settings, World, limits,
+};
 
 /// A world, and how it is drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,6 +28,22 @@ impl Setup {
     /// Whether shadows are asked for, and there is a light to cast them.
     pub fn has_shadows(&self) -> bool {
         self.settings.shadows && self.world.lights_of(LightKind::Directional).next().is_some()
+    }
+
+    /// Takes from `other` what a pass can change in every frame. Baked light cannot move.
+    pub fn move_as(&mut self, other: &Self) {
+        let mut moved = self.world.clone();
+        moved.move_as(&other.world);
+        if self.settings.bakes() { self.world.camera = moved.camera } else { self.world = moved }
+    }
+
+    /// A copy without what its baked light does not depend on.
+    pub fn as_baked(&self) -> Self {
+        self.changed(|Self { world, settings }| {
+            (world.camera, world.background) = (Default::default(), Color::BLACK);
+            (settings.size, settings.layers, settings.msaa) = (None, 1, 1);
+            settings.precision = Precision::Full;
+        })
     }
 
     /// Refuses a set-up that cannot be drawn, naming the flag at fault.
@@ -109,6 +127,7 @@ fn check_settings(settings: &Settings) -> Result<()> {
         settings.msaa == 1 || settings.stages().all(|stage| stage != LightingStage::Deferred),
         "--msaa 4 does not work with the deferred stage, whose G-buffer has one sample a pixel: drop one of them"
     );
+    settings.bake.check()?;
     let size = settings.size();
     ensure!(
         size.min_element() >= 1 && size.max_element() <= limits::MAX_SIDE,

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::compiler::ENDLESS_INCLUDES;
-use crate::scene::glsl;
 use crate::scene::model::EXPECTED_FORM;
+use crate::scene::{glsl, lightmap};
 
 /// The compiler knows each of a model's files by this and its number.
 pub const MODEL_FILES: &str = "model-file-";
@@ -27,13 +27,21 @@ pub fn explain(lines: &str, files: &[(&Path, &str)]) -> String {
         format!("{place}: error: {ENDLESS_INCLUDES}")
     } else if let Some((place, message)) = errors.first() {
         let about_shade = message.contains("'shade'") || message.contains("overloaded functions");
-        let hint = if about_shade { format!("\n{EXPECTED_FORM}") } else { String::new() };
+        let about_encoding = files.iter().any(|(path, source)| {
+            place.starts_with(&*path.to_string_lossy()) && source.contains("decode_lightmap")
+        });
+        let form = if about_encoding { lightmap::EXPECTED_FORM } else { EXPECTED_FORM };
+        let hint = if about_shade { format!("\n{form}") } else { String::new() };
         format!("{place}: error: {message}{hint}")
     } else if let Some(function) = recursive_function(lines) {
         let place = first_mention(function, files).unwrap_or(name.to_string());
         format!(
             "{place}: error: `{function}` calls itself, directly or through others, and GLSL has no recursion: write a loop"
         )
+    } else if lines.contains("No function definition") && lines.contains("decode_lightmap") {
+        let path = files.iter().find(|(_, source)| source.contains("decode_lightmap"));
+        let name = path.map_or(name, |(path, _)| path.display());
+        format!("{name}: `decode_lightmap` is misdeclared.\n{}", lightmap::EXPECTED_FORM)
     } else if lines.contains("No function definition") {
         format!(
             "{name}: a function has no body, or `shade` is missing or misdeclared.\n{EXPECTED_FORM}"

@@ -21,15 +21,20 @@ static COMPILER: LazyLock<Result<Compiler, String>> = LazyLock::new(Compiler::ne
 
 /// Compiles `variant` with `model`'s code and patches.
 pub fn compile(variant: &Variant, model: &LightingModel) -> Result<Vec<u8>> {
-    let own_files = files_of(model);
+    let mut own_files = files_of(model);
+    let encoding_at = own_files.len();
+    own_files.extend(model.encoding.iter().flat_map(|encoding| files_of(encoding)));
     // Numbered, since a path may hold characters that the compiler's messages would mangle.
     let numbered = own_files.iter().enumerate().map(|(number, &(path, source))| {
         (format!("shaders/{MODEL_FILES}{number}"), with_numbered_includes(path, source, &own_files))
     });
-    let is_other = |path: &str| ["models", "examples"].iter().any(|it| path.contains(it));
+    let is_other =
+        |path: &str| ["models", "encodings", "examples"].iter().any(|it| path.contains(it));
     let ours = SOURCES.iter().filter(|(path, _)| !is_other(path));
     let ours = ours.map(|&(path, text)| (path.to_owned(), text.to_owned()));
     let mut files: Vec<(String, String)> = numbered.chain(ours).collect();
+    let encoding = format!("#include \"{MODEL_FILES}{encoding_at}\"\n");
+    files.push(("shaders/encoding.glsl".into(), encoding));
 
     for patch in &model.patches {
         ensure!(
@@ -41,7 +46,7 @@ pub fn compile(variant: &Variant, model: &LightingModel) -> Result<Vec<u8>> {
         files.iter_mut().for_each(|(_, text)| *text = text.replace(patch.find, patch.replace));
     }
     let (theirs, ours) = files.split_at_mut(own_files.len());
-    if !model.built_in {
+    if !model.built_in || model.encoding.as_ref().is_some_and(|it| !it.built_in) {
         names::make_way(ours, theirs);
     }
     // The variant's macros are ours, and must not get in the way of the model's names.
@@ -49,6 +54,9 @@ pub fn compile(variant: &Variant, model: &LightingModel) -> Result<Vec<u8>> {
     let is_half = variant.defines.contains(&"HALF");
     let precision = if is_half { "precision mediump float;\n" } else { "" };
     theirs[0].1.insert_str(0, &format!("{forget}{precision}#line 1\n"));
+    if let Some((_, text)) = theirs.get_mut(encoding_at) {
+        text.insert_str(0, &format!("{forget}#line 1\n"));
+    }
 
     let sources: Vec<Source> = files.iter().map(|(path, text)| Source { path, text }).collect();
     let compiler = COMPILER.as_ref().map_err(|error| anyhow!("cannot start shaderc: {error}"))?;

@@ -5,8 +5,11 @@ use std::collections::HashSet;
 
 use crate::scene::glsl;
 
-/// The names that a model shares with us, and `main`.
-const SHARED: [&str; 11] = [
+/// The names that a model or an encoding shares with us, and `main`.
+const SHARED: [&str; 14] = [
+    "Lightmap",
+    "decode_lightmap",
+    "GAMMA_SPACE",
     "Surface",
     "Reflection",
     "shade",

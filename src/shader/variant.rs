@@ -81,6 +81,12 @@ pub struct Features {
     pub matte_vertices: bool,
     /// The G-buffer has room for more maps than albedo, normal and occlusion.
     pub gbuffer_maps: bool,
+    /// Its baked light is in its vertices, and not in a lightmap.
+    pub vertex_bake: bool,
+    /// Its lightmap is the user's, and goes through an encoding.
+    pub encoding: bool,
+    /// Besides its baked light, a pixel computes something that takes its normal or its position.
+    pub unbaked_light: bool,
 }
 
 impl Features {
@@ -184,6 +190,29 @@ pub fn mixed(needs: Needs, features: Features) -> [Variant; 2] {
     ]
 }
 
+/// The shaders that look up baked light.
+pub fn baked_lit(needs: Needs, features: Features) -> [Variant; 2] {
+    // The user's lightmap takes the place of an environment, but for what is mirrored.
+    let environment = features.environment && (!features.encoding || needs.highlight);
+    let surface = features.unbaked_light || environment;
+    let features = Features { environment, normal_map: features.normal_map && surface, ..features };
+    let [vertex, fragment] = features.shaders(["baked_lit.vert", "baked_lit.frag"]).map(|shader| {
+        (shader.define("SURFACE", surface))
+            .define("POSITION", surface && (features.encoding || features.needs_position(needs)))
+            .define("VERTEX_BAKE", features.vertex_bake)
+            .define("BOTH_FACES", features.both_faces)
+    });
+    let fragment =
+        fragment.define("ENCODING", features.encoding).define("SHADOWS", features.shadows);
+    [vertex, features.lit(needs, fragment)]
+}
+
+/// The shaders that bake.
+pub fn bake(both_faces: bool, shadows: bool) -> [Variant; 2] {
+    let fragment = Variant::plain("bake.frag").with_model().define("BOTH_FACES", both_faces);
+    [Variant::plain("bake.vert"), fragment.define("SHADOWS", shadows)]
+}
+
 /// The shaders that do not light.
 pub fn unlit(features: Features) -> [Variant; 2] {
     features.shaders(["unlit.vert", "unlit.frag"])
@@ -217,6 +246,11 @@ pub fn deferred_lighting(needs: Option<Needs>, features: Features) -> [Variant; 
 /// The shader that reveals a model's [`Needs`].
 pub fn probe() -> Variant {
     Variant::plain("probe.frag").with_model()
+}
+
+/// The same for its diffuse term alone.
+pub fn diffuse_probe() -> Variant {
+    probe().define("DIFFUSE_ONLY", true)
 }
 
 /// The compute shader that evaluates a model.

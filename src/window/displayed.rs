@@ -30,6 +30,8 @@ pub struct Displayed<'a> {
     /// What the meshes have left out.
     pub warnings: &'a [String],
     pub is_loading: bool,
+    /// How much of a bake that is under way is done.
+    pub baked_share: Option<f64>,
 }
 
 impl<'a> Displayed<'a> {

@@ -21,7 +21,7 @@ use crate::lab::Lab;
 use crate::options::{Pairing, Plan, scene_file};
 use crate::picture::{Layout, Picture, canvas, wireframe};
 use crate::report::{self, output};
-use crate::scene::LightingModel;
+use crate::scene::{LightingModel, LightingStage, Setup};
 
 /// All of the lab that does not depend on a window system.
 pub struct Editor {
@@ -64,6 +64,14 @@ impl Editor {
         bare.models_mut()
             .filter(|model| !model.built_in)
             .for_each(|model| *model = LightingModel::unlit());
+        // So may a bake.
+        let unbaked =
+            |stage| if stage == LightingStage::Baked { LightingStage::Vertex } else { stage };
+        bare.other_stages.iter_mut().for_each(|stage| *stage = unbaked(*stage));
+        for Setup { settings, .. } in bare.setups_mut() {
+            settings.stage = unbaked(settings.stage);
+            settings.stage_of.iter_mut().for_each(|(_, stage)| *stage = unbaked(*stage));
+        }
         let viewer = Viewer::new(&lab, bare, UVec2::ONE, channels, wake)?;
         Ok(Self {
             layout: Layout::new(viewer.shown.picture.arrangement(), 1.0),
@@ -159,6 +167,7 @@ impl Editor {
             cost: &self.cost,
             lobes: &self.lobes,
             warnings: &self.warnings,
+            baked_share: self.viewer.baked_share(),
             is_loading: self.viewer.is_busy(),
         };
         let mut output =

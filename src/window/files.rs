@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use super::state::EditorState;
 use crate::import::{self, IMAGE_EXTENSIONS};
 use crate::options::{Plan, scene_file};
+use crate::scene::lightmap::Encoding;
 use crate::scene::{EnvironmentSource, LightingModel, MeshSource, TextureSource};
 
 /// Opens files into an [`EditorState`], and knows which ones to watch.
@@ -32,8 +33,10 @@ impl Files {
             "glsl" => {
                 let name = path.to_string_lossy().into_owned();
                 self.pending_model = Some(name.clone());
-                state.add_model(self.read_model(&name)?);
+                let file = self.read_model(&name)?;
+                Self::show(state, file)?;
             }
+            "exr" => state.set_lightmap(vec![path.into()]),
             "hdr" => {
                 state.edited_mut().world.environment = Some(EnvironmentSource::File(path.into()))
             }
@@ -45,11 +48,20 @@ impl Files {
                 state.set_mesh(MeshSource::File(path.into()))
             }
             _ => bail!(
-                "cannot open {}: it is not a mesh (.{}), an image (.{}), an environment (.hdr), a model (.glsl) or a scene (.toml)",
+                "cannot open {}: it is not a mesh (.{}), an image (.{}), an environment (.hdr), a lightmap (.exr), a model or an encoding (.glsl) or a scene (.toml)",
                 path.display(),
                 import::EXTENSIONS.join(", ."),
                 IMAGE_EXTENSIONS.join(", .")
             ),
+        }
+        Ok(())
+    }
+
+    /// Puts a GLSL `file` to use as what it is: an encoding or a model.
+    fn show(state: &mut EditorState, file: LightingModel) -> Result<()> {
+        match Encoding::is_in(&file) {
+            true => state.edited_mut().settings.bake.encoding = Encoding::new(file)?,
+            false => state.add_model(file),
         }
         Ok(())
     }
@@ -64,25 +76,36 @@ impl Files {
     pub fn reload_models(&mut self, state: &mut EditorState) -> Result<()> {
         let mut names: BTreeSet<String> =
             state.plan.models_mut().map(|model| model.name.clone()).collect();
+        names.extend(state.plan.setups_mut().map(|it| it.settings.bake.encoding.file.name.clone()));
         names.extend(self.pending_model.clone());
         let mut outcome = Ok(());
         // Between an editor's two renames there is no file. Its return is another change.
         for name in
             names.iter().filter(|name| LightingModel::is_file(name) && Path::new(name).exists())
         {
-            match self.read_model(name) {
-                Ok(model) if self.pending_model.as_ref() == Some(name) => state.add_model(model),
-                Ok(model) => drop(state.replace_model(&model)),
-                Err(error) => outcome = Err(error),
-            }
+            let reloaded = self.read_model(name).and_then(|file| {
+                if self.pending_model.as_ref() == Some(name) {
+                    return Self::show(state, file);
+                }
+                let encodings = state.plan.setups_mut().map(|it| &mut it.settings.bake.encoding);
+                for encoding in encodings.filter(|encoding| encoding.file.name == *name) {
+                    *encoding = Encoding::new(file.clone())?;
+                }
+                state.replace_model(&file);
+                Ok(())
+            });
+            outcome = outcome.and(reloaded);
         }
         outcome
     }
 
     /// The files to watch while `shown` is on the screen.
     pub fn watched(&mut self, shown: &Plan) -> BTreeSet<PathBuf> {
-        let models: Vec<LightingModel> =
-            shown.setups().into_iter().map(|setup| setup.settings.model).collect();
+        let models: Vec<LightingModel> = shown
+            .setups()
+            .into_iter()
+            .flat_map(|it| [it.settings.model, it.settings.bake.encoding.file])
+            .collect();
         let is_shown = |name: &String| models.iter().any(|model| model.name == *name);
         self.pending_model.take_if(|name| is_shown(name));
         self.latest_files

@@ -50,7 +50,13 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
         .actions
         .extend(dropped.iter().map(|file| Action::Open { path: file.path().into(), as_ramp }));
     let (lesson, hide_panel) = (state.lesson, state.hide_panel);
+    // Esc first closes whatever is open. In the tour, the next step stops a bake.
+    let is_plain = state.notice.is_none() && !state.show_keys && lesson.is_none();
     keys::handle(ui.ctx(), state);
+    let escapes = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    if escapes && is_plain && state.actions.is_empty() && displayed.baked_share.is_some() {
+        state.plan = displayed.shown.plan.clone();
+    }
     let seconds = ui.input(|input| input.unstable_dt).min(0.1);
     if let Some(view) = displayed.viewpoint(state.edited_mut()) {
         keys::fly(ui.ctx(), &view, seconds, state);
@@ -87,7 +93,7 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
         labels::paint(ui.painter(), arrangement, &displayed.layout, &displayed.cost.times());
         viewport::paint(ui.painter(), displayed, view.as_ref(), pointed);
         status_line(ui, state, displayed);
-        notice(ui, state, displayed.is_loading);
+        notice(ui, state, displayed);
     });
     keys::show_list(ui.ctx(), &mut state.show_keys);
 }
@@ -112,11 +118,18 @@ fn status_line(ui: &Ui, state: &EditorState, displayed: &Displayed) {
 }
 
 /// The latest message, at the foot of the picture until it is clicked away.
-fn notice(ui: &Ui, state: &mut EditorState, is_loading: bool) {
-    let (text, color) = match &state.notice {
-        Some(notice) => (printable_lines(&notice.text), if notice.is_error { ALARM } else { INK }),
-        None if is_loading => ("Loading…".into(), INK),
-        None => return,
+fn notice(ui: &Ui, state: &mut EditorState, displayed: &Displayed) {
+    let stop = if state.lesson.is_none() { " Esc stops it." } else { "" };
+    let baking =
+        displayed.baked_share.map(|share| format!("Baking… {:2.0}%.{stop}", 100.0 * share));
+    let (text, color) = match (&state.notice, baking) {
+        (Some(notice), baking) => {
+            let lines = [printable_lines(&notice.text)].into_iter().chain(baking);
+            (lines.collect::<Vec<_>>().join("\n"), if notice.is_error { ALARM } else { INK })
+        }
+        (None, Some(baking)) => (baking, INK),
+        (None, None) if displayed.is_loading => ("Loading…".into(), INK),
+        (None, None) => return,
     };
     let room = ui.max_rect();
     let area = egui::Area::new(egui::Id::unique("notice"))

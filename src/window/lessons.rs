@@ -34,7 +34,7 @@ pub struct Lesson {
 }
 
 /// The tour.
-pub static LESSONS: [Lesson; 15] = [
+pub static LESSONS: [Lesson; 16] = [
     Lesson {
         name: "lambert",
         title: "Lambert",
@@ -227,6 +227,24 @@ pub static LESSONS: [Lesson; 15] = [
             smooth(plan);
             world(plan).mesh.source = MeshSource::Shape(Shape::Knot);
             plan.versus.push(plan.first.changed(|it| it.settings.shadows = true));
+        },
+    },
+    Lesson {
+        name: "baked",
+        title: "Baked light",
+        text: "Matte light is the same from every side. So if nothing moves, it can be worked out once and kept \
+               in a texture, the lightmap. Here that is eight lights and a shadow.",
+        look_for: "Walk round it. The shadows agree, and the right one is far cheaper, but it has no highlights: \
+                   those follow the eye. Give it one light per pixel, as games do.",
+        extra: Extra::PixelLights,
+        models: &["blinn-phong"],
+        set_up: |plan| {
+            plan.set_stages(vec![LightingStage::Pixel, LightingStage::Baked]);
+            world(plan).mesh.source = MeshSource::Shape(Shape::Knot);
+            world(plan).mesh.triangles = Some(4000);
+            world(plan).lights = (0..8).map(Light::to_add).collect();
+            world(plan).material.albedo = Some(Color::Srgb([0xb8, 0xb0, 0xa8]));
+            (plan.first.settings.shadows, plan.first.settings.pixel_lights) = (true, Some(0));
         },
     },
     Lesson {

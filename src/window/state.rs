@@ -6,6 +6,7 @@ use glam::DQuat;
 
 use super::lessons;
 use crate::options::Plan;
+use crate::scene::lightmap::BakeTarget;
 use crate::scene::mesh::Units;
 use crate::scene::{
     Camera, CameraChoice, Compare, Light, LightKind, LightingModel, LightingStage, MeshSource,
@@ -139,10 +140,31 @@ impl EditorState {
                 world.set_lights(World::default().lights);
             }
             (world.camera, world.units) = Default::default();
+            setup.settings.bake.lightmap.clear();
             (self.before_moving, self.node_filter) = Default::default();
         }
         *self.edited_mut() = setup;
         self.plan.fit_first_as_the_others();
+    }
+
+    /// Whether the controls change a set-up, or a column of the grid, that has the baked stage.
+    pub fn edits_baked_stage(&mut self) -> bool {
+        let in_grid = !self.is_pinned() && self.plan.stages().contains(&LightingStage::Baked);
+        in_grid || self.edited_mut().settings.has_baked_stage()
+    }
+
+    /// Gives the edited set-up a lightmap of the user's, and the stage that shows it.
+    pub fn set_lightmap(&mut self, images: Vec<PathBuf>) {
+        let bake = &mut self.edited_mut().settings.bake;
+        if images.len() == 1 && bake.encoding.reads_second_image() {
+            bake.encoding = Default::default();
+        }
+        (bake.lightmap, bake.target) = (images, BakeTarget::Lightmap);
+        if self.is_pinned() {
+            self.edited_mut().settings.stage = LightingStage::Baked;
+        } else if !self.plan.stages().contains(&LightingStage::Baked) {
+            self.plan.other_stages.push(LightingStage::Baked);
+        }
     }
 
     /// Puts `model` wherever one of its name is. Returns whether there was one.
@@ -212,8 +234,11 @@ impl EditorState {
     }
 
     /// Turns the lights about the line of sight of `camera`, so that the side we see stays lit. A
-    /// file's lights belong to its mesh, and stay.
+    /// file's lights belong to its mesh, and stay. So do all lights while any are baked.
     pub fn circle_lights(&mut self, camera: &Camera, angle: f32) {
+        if self.plan.setups().iter().any(|setup| setup.settings.bakes()) {
+            return;
+        }
         let turn = DQuat::from_axis_angle(-camera.forward(), angle.into());
         let units = self.edited_mut().world.units;
         for Setup { world, .. } in self.plan.setups_mut().filter(|it| !it.world.file_lights) {

@@ -1,10 +1,11 @@
 //! Keeps the picture in step with the plan that the user wants. Anything that needs new GPU objects
 //! is built on another thread, and the last good picture stays until that succeeds.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::UVec2;
 
 use super::Wake;
@@ -13,6 +14,7 @@ use crate::gpu::format::Channels;
 use crate::lab::Lab;
 use crate::options::{Pairing, Plan};
 use crate::picture::{Arrangement, Picture, PicturePipelines};
+use crate::render::baked_light::BakeCost;
 
 /// A frame waits this long for a new picture, so that most changes show at once.
 const FRAME_PATIENCE: Duration = Duration::from_millis(50);
@@ -28,12 +30,36 @@ pub struct Shown {
     pub sized_plan: Plan,
     pub lab: Lab,
     pub picture: Picture,
+    /// What the last of its bakes cost.
+    pub bake_cost: Option<BakeCost>,
 }
 
 struct Build {
     /// What it will show.
     arrangement: Arrangement,
     job: Job<Shown>,
+    progress: Arc<Progress>,
+}
+
+/// How far a bake has come, and whether it is still wanted.
+#[derive(Default)]
+struct Progress {
+    share: Mutex<Option<f64>>,
+    stopped: AtomicBool,
+}
+
+impl Progress {
+    fn proceed(&self, share: f64) -> Result<()> {
+        *self.share.lock().unwrap_or_else(PoisonError::into_inner) = Some(share);
+        ensure!(!self.stopped.load(Ordering::Relaxed), "the bake was stopped");
+        Ok(())
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        self.building.iter().for_each(|it| it.progress.stopped.store(true, Ordering::Relaxed));
+    }
 }
 
 pub struct Viewer {
@@ -67,13 +93,20 @@ impl Shown {
         plan: Plan,
         cell: UVec2,
         reread: bool,
+        progress: &Progress,
     ) -> Result<Self> {
         let sized_plan = sized(&plan, cell);
         let experiment = sized_plan.experiment(Pairing::ByModel);
         let lab = if reread { earlier.reread(experiment) } else { earlier.with(experiment) }?;
-        let picture =
-            Picture::new(pipelines, &lab, Arrangement::new(&lab.experiment, plan.presentation))?;
-        Ok(Self { plan, sized_plan, lab, picture })
+        let arrangement = Arrangement::new(&lab.experiment, plan.presentation);
+        let setups = Vec::from_iter(arrangement.subjects().map(|subject| &subject.setup));
+        let bake_cost = lab
+            .bake(setups.into_iter(), &|share| progress.proceed(share))?
+            .into_iter()
+            .flatten()
+            .last();
+        let picture = Picture::new(pipelines, &lab, arrangement)?;
+        Ok(Self { plan, sized_plan, lab, picture, bake_cost })
     }
 }
 
@@ -87,7 +120,7 @@ impl Viewer {
         wake: &Wake,
     ) -> Result<Self> {
         let pipelines = Arc::new(PicturePipelines::new(&lab.pipelines, channels));
-        let shown = Shown::build(&pipelines, lab, plan, cell, false)?;
+        let shown = Shown::build(&pipelines, lab, plan, cell, false, &Progress::default())?;
         Ok(Self {
             shown,
             building: None,
@@ -101,6 +134,11 @@ impl Viewer {
     /// Whether a picture is being built.
     pub fn is_busy(&self) -> bool {
         self.building.is_some()
+    }
+
+    /// The share of its baking that is done, if it bakes.
+    pub fn baked_share(&self) -> Option<f64> {
+        *self.building.as_ref()?.progress.share.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Brings the picture as near to `wanted` as a frame allows. An error is about `wanted`.
@@ -119,14 +157,17 @@ impl Viewer {
                 && self.abandoned.len() < MOST_ABANDONED
         };
         let stale = self.building.take_if(may_abandon);
+        stale.iter().for_each(|build| build.progress.stopped.store(true, Ordering::Relaxed));
         self.abandoned.extend(stale.map(|build| build.job));
         if !in_step && self.building.is_none() {
             let (pipelines, lab, plan) =
                 (self.pipelines.clone(), self.shown.lab.clone(), wanted.clone());
             let reread = std::mem::take(&mut self.reread);
-            let job =
-                Job::start(&self.wake, move || Shown::build(&pipelines, &lab, plan, cell, reread));
-            self.building = Some(Build { arrangement: arrangement.clone(), job });
+            let progress = Arc::<Progress>::default();
+            let shared = progress.clone();
+            let build = move || Shown::build(&pipelines, &lab, plan, cell, reread, &shared);
+            let job = Job::start(&self.wake, build);
+            self.building = Some(Build { arrangement: arrangement.clone(), job, progress });
             self.collect(&arrangement, FRAME_PATIENCE)?;
         }
 

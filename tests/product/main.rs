@@ -3,6 +3,7 @@
 mod advice;
 mod architecture;
 mod bad_input;
+mod baking;
 mod brdf;
 mod compare;
 mod desktop;

@@ -317,3 +317,25 @@ fn the_camera_focuses_pans_flies_and_is_reset_and_a_new_mesh_is_framed() {
     shows(&desktop, &folder, CELLS);
     desktop.close();
 }
+
+#[test]
+fn a_dragged_light_is_baked_again_and_a_saved_encoding_reloads() {
+    let folder = Folder::new();
+    let flags = "--model lambert --stage pixel,baked --size 400x400 --lightmap-size 128";
+    // It is not paused, and yet baked lights stand still.
+    let desktop = open(&folder, flags);
+    shows(&desktop, &folder, flags);
+    drag(&desktop, 3, uvec2(200, 300), uvec2(300, 380));
+    desktop.xdotool("mousemove 1399 899");
+    shows(&desktop, &folder, &copied(&desktop, "--light "));
+
+    folder.paint("light.png", [90, 120, 150]);
+    folder.write("mine.glsl", folder.run("model hdr"));
+    let flags = format!("{flags} --light 0,0,1 --lightmap light.png --lightmap-encoding");
+    folder.render(&format!("{flags} mine.glsl --save-scene own.toml"));
+    open_file(&desktop, "own.toml");
+    shows(&desktop, &folder, &format!("{flags} hdr"));
+    folder.write("mine.glsl", folder.run("model dldr"));
+    shows(&desktop, &folder, &format!("{flags} dldr"));
+    desktop.close();
+}

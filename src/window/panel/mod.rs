@@ -1,5 +1,6 @@
 //! The panel: a control for all that the scene's flags set. Each file has some of its sections.
 
+mod baking;
 mod camera;
 mod comparison;
 mod lights;
@@ -50,6 +51,7 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
             .show(ui, |ui| plots::show(ui, &mut state.show_lobes, displayed));
     }
 
+    let is_baked = state.edits_baked_stage();
     let view = displayed.viewpoint(state.edited_mut());
     ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -62,8 +64,9 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
         });
         section(ui, "Lights", false, |ui| lights::show(ui, state, view.as_ref()));
         section(ui, "Mixing stages", false, |ui| {
-            stages::show(ui, &mut state.edited_mut().settings, view.as_ref())
+            stages::show(ui, &mut state.edited_mut().settings, view.as_ref(), is_baked)
         });
+        section(ui, "Baking and lightmaps", false, |ui| baking::show(ui, state, displayed));
         section(ui, "Camera and transform", false, |ui| camera::show(ui, state, view.as_ref()));
         section(ui, "Rendering", false, |ui| rendering::show(ui, state));
         section(ui, "Classic mistakes", false, |ui| comparison::mistakes(ui, state));

@@ -10,9 +10,10 @@ use crate::window::widgets::{choice_row, slider};
 /// A level may have thousands of materials. The flag reaches the rest.
 const MOST_MATERIALS: usize = 100;
 
-pub fn show(ui: &mut Ui, settings: &mut Settings, view: Option<&Viewpoint>) {
-    ui.small("How many lights the mixed stage does per pixel:");
-    let count = slider(ui, "Pixel lights", settings.pixel_lights(), 0..=MAX_LIGHTS as u32, false);
+pub fn show(ui: &mut Ui, settings: &mut Settings, view: Option<&Viewpoint>, is_baked: bool) {
+    ui.small("How many lights mixed and baked do per pixel:");
+    let now = if is_baked { settings.unbaked_lights() } else { settings.pixel_lights() };
+    let count = slider(ui, "Pixel lights", now, 0..=MAX_LIGHTS as u32, false);
     settings.pixel_lights = count.or(settings.pixel_lights);
     ui.small("Whether lights that are done per vertex have them:");
     choice_row(ui, "Highlights", &[(false, "off"), (true, "on")], &mut settings.vertex_highlights);
