@@ -5,9 +5,10 @@
 
 Reflection shade(Surface surface, vec3 to_light, vec3 to_eye) {
     float n_dot_l = dot(surface.normal, to_light);
+    // `highp` keeps this in 32 bits under --precision half: an error in its length is raised to the power too.
+    highp vec3 sum = to_light + to_eye;
     // Not normalize(): the sum is zero when the light is opposite the eye.
-    vec3 halfway = to_light + to_eye;
-    halfway *= inversesqrt(max(dot(halfway, halfway), 1e-20));
+    vec3 halfway = sum * inversesqrt(max(dot(sum, sum), 1e-20));
     float cosine = dot(surface.normal, halfway);
     // pow(cosine, shininess), as a GPU computes it. With the floor it needs none of pow()'s checks for 0.
     float highlight = exp2(surface.shininess * log2(max(cosine, 1e-37)));
