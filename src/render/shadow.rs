@@ -92,7 +92,7 @@ fn bulge(mesh: &Mesh, part: &Part) -> f32 {
     const LEAST_COSINE: f32 = 0.5;
     let indices = mesh.indices.get(part.indices.start as usize..part.indices.end as usize);
     let triangles = indices.unwrap_or_default().as_chunks::<3>().0;
-    let (mut sum, mut areas) = (0.0, f32::MIN_POSITIVE);
+    let mut heights = Vec::new();
     for triangle in triangles.iter().step_by((triangles.len() / ENOUGH_TRIANGLES) | 1) {
         let points = triangle.map(|index| mesh.positions[index as usize]);
         let normals = triangle.map(|index| mesh.normals[index as usize]);
@@ -102,10 +102,9 @@ fn bulge(mesh: &Mesh, part: &Part) -> f32 {
                 true => (normals[to] - normals[from]).dot(points[to] - points[from]) / 8.0,
                 false => 0.0,
             };
-        let area = (points[1] - points[0]).cross(points[2] - points[0]).length();
-        sum += area * [(0, 1), (1, 2), (2, 0)].map(height).into_iter().fold(0.0, f32::max);
-        areas += area;
+        heights.push([(0, 1), (1, 2), (2, 0)].map(height).into_iter().fold(0.0, f32::max));
     }
-    // The largest triangles stand out further than the mean.
-    1.5 * sum / areas
+    // Not the highest: a few vast triangles of terrain must not lift the shadows off all the rest.
+    heights.sort_by(f32::total_cmp);
+    heights.get(heights.len() * 3 / 4).map_or(0.0, |height| 1.3 * height)
 }
