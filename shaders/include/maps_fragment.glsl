@@ -5,10 +5,10 @@
 #ifdef UVS
 #include "include/map_coordinates.glsl"
 layout(set = 1, binding = 1) uniform sampler2D albedo_texture;
-layout(set = 1, binding = 3) uniform sampler2D roughness_texture;
-layout(set = 1, binding = 4) uniform sampler2D specular_texture;
-layout(set = 1, binding = 5) uniform sampler2D emission_texture;
-layout(set = 1, binding = 6) uniform sampler2D occlusion_texture;
+layout(set = 2, binding = 1) uniform sampler2D roughness_texture;
+layout(set = 2, binding = 2) uniform sampler2D specular_texture;
+layout(set = 2, binding = 3) uniform sampler2D emission_texture;
+layout(set = 2, binding = 4) uniform sampler2D occlusion_texture;
 #endif
 #ifdef COLORED
 layout(location = 3) centroid in vec3 v_color;
@@ -20,7 +20,7 @@ layout(location = 6) centroid in float v_alpha;
 Maps read_maps() {
     Maps maps = NO_MAPS;
 #ifdef TEXTURED
-    vec4 texel = texture(albedo_texture, uv_of(1));
+    vec4 texel = texture(albedo_texture, uv_of(ALBEDO));
     maps.albedo = texel.rgb;
     maps.alpha = texel.a;
 #endif
@@ -31,18 +31,18 @@ Maps read_maps() {
     maps.alpha *= v_alpha;
 #endif
 #ifdef ROUGHNESS_MAP
-    vec2 both = texture(roughness_texture, uv_of(3)).gb;
+    vec2 both = texture(roughness_texture, uv_of(ROUGHNESS)).gb;
     maps.roughness = both.x;
     maps.metalness = both.y;
 #endif
 #ifdef SPECULAR_MAP
-    maps.specular = texture(specular_texture, uv_of(4)).rgb;
+    maps.specular = texture(specular_texture, uv_of(SPECULAR)).rgb;
 #endif
 #ifdef EMISSION_MAP
-    maps.emission = texture(emission_texture, uv_of(5)).rgb;
+    maps.emission = texture(emission_texture, uv_of(EMISSION)).rgb;
 #endif
 #ifdef OCCLUSION_MAP
-    maps.occlusion = texture(occlusion_texture, uv_of(6)).r;
+    maps.occlusion = texture(occlusion_texture, uv_of(OCCLUSION)).r;
 #endif
     return maps;
 }

@@ -12,7 +12,7 @@ const vec3 v_position = vec3(0.0);
 #endif
 #ifdef NORMAL_MAP
 layout(location = 4) centroid in vec4 v_tangent;
-layout(set = 1, binding = 2) uniform sampler2D normal_texture;
+layout(set = 2, binding = 0) uniform sampler2D normal_texture;
 #endif
 
 vec3 on_seen_side(vec3 normal) {
@@ -26,7 +26,7 @@ vec3 mesh_normal() {
 
 vec3 pixel_normal() {
 #ifdef NORMAL_MAP
-    vec3 bent = 2.0 * texture(normal_texture, uv_of(2)).xyz - 1.0;
+    vec3 bent = 2.0 * texture(normal_texture, uv_of(NORMAL)).xyz - 1.0;
     bent.xy *= material.normal_scale;
     // MikkTSpace bakes against these three axes just as they are interpolated, not normalized.
     vec3 bitangent = cross(v_normal, v_tangent.xyz) * v_tangent.w;

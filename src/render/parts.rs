@@ -31,8 +31,7 @@ pub(super) struct Parts {
     pub gbuffer: Vec<Draw>,
     pub opaque: Vec<Draw>,
     pub blended: Vec<Draw>,
-    /// Each part's set 1.
-    pub sets: DescriptorSets,
+    sets: PartSets,
 }
 
 impl Parts {
@@ -55,7 +54,7 @@ impl Parts {
         };
         let (built, sets) = rayon::join(
             || distinct.into_par_iter().map(build).collect::<Result<HashMap<_, _>>>(),
-            || descriptor_sets(pipelines, assets, setup.settings.color_space, shaded),
+            || PartSets::new(pipelines, assets, setup.settings.color_space, shaded),
         );
         let (built, [shadow, gbuffer, opaque, blended]) = (built?, Default::default());
         let mut parts = Self { shadow, gbuffer, opaque, blended, sets: sets? };
@@ -83,6 +82,11 @@ impl Parts {
         Ok(parts)
     }
 
+    /// A part's set 1.
+    pub fn material_set(&self, part: usize) -> vk::DescriptorSet {
+        self.sets.of_part[part][0]
+    }
+
     /// Records `draws`, each with its own pipeline and material.
     ///
     /// # Safety
@@ -93,39 +97,62 @@ impl Parts {
             (&cmd.device().raw, cmd.raw(), vk::PipelineBindPoint::GRAPHICS);
         let mut bound = vk::Pipeline::null();
         for Draw { pipeline, indices, part } in draws {
-            let (layout, material) = (pipeline.layout().raw(), [self.sets.raw(*part)]);
+            let (layout, sets) = (pipeline.layout().raw(), &self.sets.of_part[*part]);
             // SAFETY: the caller's promise, and `new` matched the pipelines to the geometry.
             unsafe {
                 if pipeline.raw() != bound {
                     bound = pipeline.raw();
                     device.cmd_bind_pipeline(raw, graphics, bound);
                 }
-                device.cmd_bind_descriptor_sets(raw, graphics, layout, 1, &material, &[]);
+                device.cmd_bind_descriptor_sets(raw, graphics, layout, 1, sets, &[]);
                 device.cmd_draw_indexed(raw, indices.len() as u32, 1, indices.start, 0, 0);
             }
         }
     }
 }
 
-fn descriptor_sets(
-    pipelines: &Pipelines,
-    assets: &Assets,
-    space: ColorSpace,
-    parts: &[ShadedPart],
-) -> Result<DescriptorSets> {
-    let uniforms: Vec<_> = parts.iter().map(|part| part.uniforms).collect();
-    let uniforms = Resource::uniforms(pipelines.device(), "materials", &uniforms)?;
-    // A binding that no shader reads may be left empty, but Mesa 22 crashes on one.
-    let unread = assets.texture(&assets.content.ramp, space)?;
-    let mut sets = Vec::new();
-    for (part, uniforms) in parts.iter().zip(uniforms) {
-        let mut resources = vec![uniforms];
-        for (map, is_color) in part.maps.into_iter().zip(Material::SLOT_IS_COLOR) {
+struct PartSets {
+    /// Each part's set 1, and its set 2 if it has more maps than a colour texture.
+    of_part: Vec<Vec<vk::DescriptorSet>>,
+    _owners: Vec<DescriptorSets>,
+}
+
+impl PartSets {
+    fn new(
+        pipelines: &Pipelines,
+        assets: &Assets,
+        space: ColorSpace,
+        parts: &[ShadedPart],
+    ) -> Result<Self> {
+        let uniforms: Vec<_> = parts.iter().map(|part| part.uniforms).collect();
+        let uniforms = Resource::uniforms(pipelines.device(), "materials", &uniforms)?;
+        // A binding that no shader reads may be left empty, but Mesa 22 crashes on one.
+        let unread = assets.texture(&assets.content.ramp, space)?;
+        let image = |part: &ShadedPart, slot: usize| {
             // A map of numbers is read as it is stored, as all are in gamma space.
-            let space = if is_color { space } else { ColorSpace::Gamma };
-            resources.push(map.map_or(Ok(unread.clone()), |map| assets.texture(map, space))?);
+            let space = if Material::SLOT_IS_COLOR[slot] { space } else { ColorSpace::Gamma };
+            part.maps[slot].map_or(Ok(unread.clone()), |map| assets.texture(map, space))
+        };
+        let (mut materials, mut maps, mut mapped) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, (part, uniforms)) in parts.iter().zip(uniforms).enumerate() {
+            materials.push(vec![uniforms, image(part, 0)?]);
+            if part.maps[1..].iter().any(Option::is_some) {
+                maps.push(
+                    (1..part.maps.len()).map(|slot| image(part, slot)).collect::<Result<_>>()?,
+                );
+                mapped.push(index);
+            }
         }
-        sets.push(resources);
+
+        let layout = &pipelines.mesh_layout;
+        let mut owners = vec![DescriptorSets::new(layout.set(1), "part", materials)?];
+        let mut of_part: Vec<_> = (0..parts.len()).map(|part| vec![owners[0].raw(part)]).collect();
+        if !maps.is_empty() {
+            owners.push(DescriptorSets::new(layout.set(2), "maps", maps)?);
+        }
+        for (index, part) in mapped.into_iter().enumerate() {
+            of_part[part].push(owners[1].raw(index));
+        }
+        Ok(Self { of_part, _owners: owners })
     }
-    DescriptorSets::new(pipelines.mesh_layout.set(1), "part", sets)
 }

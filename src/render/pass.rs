@@ -141,7 +141,8 @@ impl Pass {
         let baked = shadings.filter(|(_, shading)| shading.program == Program::BakedLit);
         let sides = if baked.clone().any(|(_, it)| it.features.both_faces) { 2 } else { 1 };
         let part = |(index, shading): (usize, _)| {
-            let (material, indices) = (parts.sets.raw(index), mesh.parts[index].indices.clone());
+            let (material, indices) =
+                (parts.material_set(index), mesh.parts[index].indices.clone());
             Ok(BakedPart {
                 pipeline: pipelines.for_baking(setup, shading, sides)?,
                 material,

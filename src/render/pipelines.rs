@@ -56,20 +56,22 @@ impl Pipelines {
         let (uniform, image) = (Type::UNIFORM_BUFFER, Type::COMBINED_IMAGE_SAMPLER);
         // Set 0: the view, the toon ramp, the lighting, the environment, the shadow map and two lightmaps.
         let view_set = set("view", &[uniform, image, uniform, image, image, image, image])?;
-        // Set 1 when drawing a mesh: one part's material and its six maps.
-        let part_set = set("part", &[uniform, image, image, image, image, image, image])?;
+        // Set 1 when drawing a mesh: one part's material and texture.
+        let part_set = set("part", &[uniform, image])?;
+        // Set 2: its five other maps. Most parts have none, and need not pay for binding them.
+        let maps_set = SetLayout::new(device, "maps", vk::ShaderStageFlags::FRAGMENT, &[image; 5])?;
         // Set 1 when lighting a G-buffer: its four images, all the materials, and the first alone.
         let gbuffer_set =
             set("G-buffer", &[image, image, image, image, Type::STORAGE_BUFFER, uniform])?;
-        let layout = |name: &str, set_1: &Arc<SetLayout>| {
-            PipelineLayout::new(device, name, &[&view_set, set_1], size_of::<Lights>())
+        let layout = |name: &str, sets: &[&Arc<SetLayout>]| {
+            PipelineLayout::new(device, name, sets, size_of::<Lights>())
         };
         // Set 2 when baking: the triangles.
         let bake_sets = [&view_set, &part_set, &set("triangles", &[Type::STORAGE_BUFFER])?];
         Ok(Arc::new(Self {
-            bake_layout: PipelineLayout::new(device, "bake", &bake_sets, size_of::<Lights>())?,
-            mesh_layout: layout("mesh", &part_set)?,
-            gbuffer_layout: layout("G-buffer", &gbuffer_set)?,
+            bake_layout: layout("bake", &bake_sets)?,
+            mesh_layout: layout("mesh", &[&view_set, &part_set, &maps_set])?,
+            gbuffer_layout: layout("G-buffer", &[&view_set, &gbuffer_set])?,
             cache: Mutex::default(),
             shaders: Arc::default(),
             observer: None,
