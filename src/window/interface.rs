@@ -1,5 +1,6 @@
 //! The whole interface, laid out once a frame.
 
+use egui::scroll_area::ScrollSource;
 use egui::{Align2, CentralPanel, FontId, Frame, Margin, Panel, RichText, Ui};
 use glam::{UVec2, uvec2};
 
@@ -90,7 +91,10 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
         let pointed =
             view.as_ref().and_then(|view| viewport::handle(ui, &displayed.layout, view, state));
         let arrangement = displayed.shown.picture.arrangement();
-        labels::paint(ui.painter(), arrangement, &displayed.layout, &displayed.cost.times());
+        // Until the first picture is ready, its cells are one pixel each.
+        if displayed.layout.cell != UVec2::ONE {
+            labels::paint(ui.painter(), arrangement, &displayed.layout, &displayed.cost.times());
+        }
         viewport::paint(ui.painter(), displayed, view.as_ref(), pointed);
         status_line(ui, state, displayed);
         notice(ui, state, displayed);
@@ -143,7 +147,8 @@ fn notice(ui: &Ui, state: &mut EditorState, displayed: &Displayed) {
         // A compiler's errors, or a level's nodes, may be more than a window holds.
         let height = (room.height() - 100.0).max(20.0);
         let area = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-        area.show(ui, |ui| ui.label(text));
+        area.scroll_source(ScrollSource::SCROLL_BAR | ScrollSource::MOUSE_WHEEL)
+            .show(ui, |ui| ui.label(text));
         if state.notice.is_some() {
             ui.label(RichText::new("Click or press Esc to dismiss").small());
         }
