@@ -96,6 +96,77 @@ pub fn error_map(reference: &RgbImage, test: &RgbImage) -> Vec<f32> {
     errors
 }
 
+/// [`Flip::patch`] or a little less, at a fraction of the cost: FLIP runs only about the patches
+/// whose pixels differ most.
+pub fn estimate_patch(reference: &RgbImage, test: &RgbImage) -> f64 {
+    const SUSPECTS: usize = 8;
+    /// Patches are ranked on a grid of this step, and FLIP may then shift one by as much.
+    const STEP: u32 = 8;
+    const STEPS_A_PATCH: u32 = PATCH_SIDE as u32 / STEP;
+    let size = UVec2::from(reference.dimensions());
+    let grid = size.map(|side| side.div_ceil(STEP));
+    // FLIP grows more slowly than the difference does.
+    let weights: [f32; 256] = std::array::from_fn(|apart| (apart as f32).powf(0.7));
+    let mut cells = vec![0.0; grid.element_product() as usize];
+    let rows = reference.chunks(3 * size.x as usize).zip(test.chunks(3 * size.x as usize));
+    for (y, (a, b)) in rows.enumerate() {
+        let pieces = a.chunks(3 * STEP as usize).zip(b.chunks(3 * STEP as usize));
+        for (cell, (a, b)) in cells[y / STEP as usize * grid.x as usize..].iter_mut().zip(pieces) {
+            if a != b {
+                *cell +=
+                    a.iter().zip(b).map(|(a, b)| weights[usize::from(a.abs_diff(*b))]).sum::<f32>();
+            }
+        }
+    }
+    let score = |corner: UVec2| -> f32 {
+        let end = (corner + STEPS_A_PATCH).min(grid);
+        (corner.y..end.y)
+            .flat_map(|y| &cells[(y * grid.x + corner.x) as usize..(y * grid.x + end.x) as usize])
+            .sum()
+    };
+    let corners = (0..grid.element_product()).map(|at| uvec2(at % grid.x, at / grid.x));
+    let mut ranked: Vec<(f32, UVec2)> =
+        corners.map(|corner| (score(corner), corner)).filter(|it| it.0 > 0.0).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut suspects: Vec<UVec2> = Vec::new();
+    for (_, corner) in ranked {
+        if suspects.len() < SUSPECTS && suspects.iter().all(|it| it.chebyshev_distance(corner) > 2)
+        {
+            suspects.push(corner);
+        }
+    }
+
+    let examine = |corner: &UVec2| {
+        let grown = |margin: u32| {
+            (
+                (corner * STEP).saturating_sub(UVec2::splat(margin)),
+                (corner * STEP + PATCH_SIDE as u32 + margin).min(size),
+            )
+        };
+        let ((start, end), (inner_start, inner_end)) = (grown(STEP + FILTER_REACH), grown(STEP));
+        let [reference, test] = [reference, test]
+            .map(|it| it.view(start.x, start.y, end.x - start.x, end.y - start.y).to_image());
+        let (errors, columns) = (
+            whole_error_map(&reference, &test),
+            (inner_start.x - start.x) as usize..(inner_end.x - start.x) as usize,
+        );
+        let rows = errors
+            .chunks(reference.width() as usize)
+            .take((inner_end.y - start.y) as usize)
+            .skip((inner_start.y - start.y) as usize);
+        worst_patch(
+            &rows.flat_map(|row| &row[columns.clone()]).copied().collect::<Vec<_>>(),
+            columns.len(),
+        )
+    };
+    suspects.par_iter().map(examine).reduce(|| 0.0, f64::max)
+}
+
+/// [`Flip::patch`] alone.
+pub fn patch(reference: &RgbImage, test: &RgbImage) -> f64 {
+    worst_patch(&error_map(reference, test), reference.width() as usize)
+}
+
 fn whole_error_map(reference: &RgbImage, test: &RgbImage) -> Vec<f32> {
     let [reference, test] = [reference, test]
         .map(|image| FlipImageRgb8::with_data(image.width(), image.height(), image));
@@ -122,6 +193,27 @@ mod tests {
             let expected =
                 (0..width * height).map(|at| square((at % width, at / width))).fold(0.0, f64::max);
             assert!((worst_patch(&errors, width) - expected).abs() < 1e-9);
+        }
+    }
+
+    #[test]
+    fn the_estimate_is_never_above_the_patch_and_seldom_far_below() {
+        let mut rng = fastrand::Rng::with_seed(16);
+        for _ in 0..12 {
+            let reference = RgbImage::from_fn(rng.u32(1..200), rng.u32(1..150), |x, y| {
+                image::Rgb([x as u8, y as u8, 90])
+            });
+            let mut test = reference.clone();
+            for _ in 0..6 {
+                let (centre, radius, gain) =
+                    (uvec2(rng.u32(..200), rng.u32(..150)), rng.u32(2..40), rng.u8(..50));
+                let near = test
+                    .enumerate_pixels_mut()
+                    .filter(|(x, y, _)| uvec2(*x, *y).chebyshev_distance(centre) < radius);
+                near.for_each(|(_, _, pixel)| pixel[1] = pixel[1].saturating_add(gain));
+            }
+            let (estimate, exact) = (estimate_patch(&reference, &test), patch(&reference, &test));
+            assert!(estimate <= exact + 1e-5 && estimate >= 0.93 * exact, "{estimate} {exact}");
         }
     }
 
