@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand};
+use shadelab::measure::advice::Engine;
 use shadelab::measure::axis::Axis;
 use shadelab::measure::flip::DEFAULT_MAX_ERROR;
 use shadelab::scene::parse;
@@ -20,7 +21,7 @@ const EXAMPLES: &str = "Examples:
   shadelab compare --model ggx,fast.glsl     is it quicker, and does it look the same?
   shadelab compare --vs \"--msaa 4\"           the same for any other change
   shadelab sweep --over triangles --model ggx -o sweep.html
-  shadelab advise --mesh statue.glb          may it be lit per vertex?
+  shadelab advise --mesh statue.glb          the cheapest lighting that looks the same
   shadelab inspect --gpu all                 count instructions on GPUs that you do not have
   shadelab model phong > my.glsl && shadelab --model my.glsl";
 
@@ -54,7 +55,7 @@ pub enum Command {
     Sweep(Sweep),
     /// Measure how different the set-ups look
     Diff(Diff),
-    /// Say which stage to use for a mesh
+    /// Find the cheapest lighting that looks the same
     Advise(Advise),
     /// Show each set-up's shaders as a GPU's own compiler sees them, even one that you do not have
     Inspect(Inspect),
@@ -202,7 +203,16 @@ pub struct Advise {
     /// The FLIP error that the worst patch of every view must stay below
     #[arg(long, value_name = "ERROR", default_value_t = DEFAULT_MAX_ERROR, value_parser = share, allow_hyphen_values = true)]
     pub max_error: f64,
-    /// Also write a page with the worst view
+    /// The lights never move against the mesh, so they may be baked
+    #[arg(long = "static")]
+    pub is_static: bool,
+    /// Try only what this engine can be set to, and say where
+    #[arg(long, value_parser = named(&Engine::NAMED))]
+    pub engine: Option<Engine>,
+    /// Choose the best-looking set-up whose pass takes at most this long
+    #[arg(long, value_name = "MS", value_parser = positive, allow_hyphen_values = true)]
+    pub budget: Option<f64>,
+    /// Also write a page with a plot of time against error, and each set-up's worst view
     #[arg(short, long, value_name = "FILE.html")]
     pub output: Vec<PathBuf>,
     #[command(flatten)]
@@ -252,6 +262,6 @@ fn error_limit(text: &str) -> Result<f64> {
 
 fn positive(text: &str) -> Result<f64> {
     let number: f64 = text.trim().parse()?;
-    ensure!(number > 0.0 && number.is_finite(), "give a number above 0, such as 1.05");
+    ensure!(number > 0.0 && number.is_finite(), "give a number above 0");
     Ok(number)
 }

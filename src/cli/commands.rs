@@ -1,8 +1,6 @@
 //! One function for each command.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -11,11 +9,11 @@ use shadelab::gpu::Instance;
 use shadelab::gpu::adapter::{self, Adapter};
 use shadelab::inspect::{self, Gpu};
 use shadelab::lab::Lab;
+use shadelab::measure::advice::{Engine, Question};
 use shadelab::measure::axis::Axis;
 use shadelab::measure::compare::Gate;
 use shadelab::measure::diff::Side;
 use shadelab::measure::sampler::Budget;
-use shadelab::measure::sweep::Interrupted;
 use shadelab::measure::{self, DeviceInfo, Header};
 use shadelab::options::{Pairing, Plan, usage};
 use shadelab::picture::canvas;
@@ -187,18 +185,7 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
         false => steps_for(&explicit.experiment)?,
     };
 
-    let stop = Arc::new(AtomicBool::new(false));
-    let pressed = stop.clone();
-    ctrlc::set_handler(move || {
-        // A second Ctrl-C does not wait.
-        if pressed.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
-    })?;
-    let progress = terminal::progress("sweeping")?;
-    let proceed = move |share: f64| {
-        if stop.load(Ordering::Relaxed) { bail!(Interrupted) } else { progress(share) }
-    };
+    let proceed = terminal::stoppable_progress("sweeping")?;
     let budget = time.map_or(measure::sweep::DEFAULT_BUDGET, Budget::Exactly);
     let sweep = measure::sweep::run(&lab, *over, steps, budget, &proceed)?;
     drop(proceed);
@@ -241,21 +228,46 @@ pub fn diff(session: &Session, Diff { reference, output, figures }: &Diff) -> Re
     outputs.deliver(&text, &json, |_| report::png(&report::diff::picture(&lab, &header, &diffs)?))
 }
 
-pub fn advise(session: &Session, Advise { max_error, output, timed }: &Advise) -> Result<()> {
-    let plan = plans::advised(&timed.figures.scene)?;
+pub fn advise(session: &Session, arguments: &Advise) -> Result<()> {
+    let &Advise { max_error, is_static, engine, budget, ref output, ref timed } = arguments;
+    let mut plan = plans::advised(&timed.figures.scene)?;
     let experiment = plan.experiment(Pairing::ByModel);
-    // The worst view is kept while the next is drawn, and the page holds it once more.
-    measure::diff::check_memory(&experiment, 22).map_err(usage)?;
-    let outputs = outputs(output, &["html"], &timed.figures, &plan)?;
+    // The reference is kept in each of 20 views, and each finalist in one.
+    measure::diff::check_memory(&experiment, 100).map_err(usage)?;
+    let mut outputs = outputs(output, &["html"], &timed.figures, &plan)?;
     let lab = session.open_to_time(experiment, &outputs, timed.all_cores)?;
-    let header =
-        timed_header(&lab, &plan, &["advise", "--max-error", &max_error.to_string()], None, timed)?;
-    let (advice, worst) = measure::advice::run(&lab, *max_error, &terminal::progress("weighing")?)?;
+
+    let mut words = vec!["advise".to_owned(), format!("--max-error={max_error}")];
+    words.extend(is_static.then(|| "--static".into()));
+    words.extend(
+        engine.map(|engine| format!("--engine={}", parse::name_of(&Engine::NAMED, engine))),
+    );
+    words.extend(budget.map(|ms| format!("--budget={ms}")));
+    let header = timed_header(
+        &lab,
+        &plan,
+        &words.iter().map(String::as_str).collect::<Vec<_>>(),
+        None,
+        timed,
+    )?;
+    let question = Question { max_error, is_static, engine, budget_ms: budget };
+    let advice = measure::advice::run(
+        &lab,
+        &plan.first,
+        question,
+        &terminal::stoppable_progress("searching")?,
+    )?;
+
+    plan.versus.extend(
+        advice.best.iter().filter(|best| !best.vs.is_empty()).map(|best| best.setup.clone()),
+    );
+    outputs.change_scene(&plan)?;
     let mut body = serde_json::to_value(&advice)?;
-    body["reason"] = report::advice::reason(&advice).into();
+    (body["reason"], body["answer"]) =
+        (report::advice::reason(&advice).into(), report::advice::sentence(&advice).into());
     let text = report::advice::report(&header, &advice);
     outputs.deliver(&text.to_string(), &report::json(&header, body)?, |_| {
-        text.html("", &Figure::of_diff(&worst))
+        text.html(&report::frontier::html(&advice)?, &[])
     })
 }
 

@@ -60,6 +60,14 @@ impl Outputs {
         Ok(self)
     }
 
+    /// Has the scene file, if one was asked for, hold `plan` instead.
+    pub fn change_scene(&mut self, plan: &Plan) -> Result<()> {
+        if let Some((output, text)) = &mut self.scene_file {
+            *text = scene_file::write(&plan.request(), output.folder())?;
+        }
+        Ok(())
+    }
+
     fn all(&self) -> impl Iterator<Item = &Output> {
         let files = self.files.iter().map(|(_, output)| output);
         files.chain(&self.json_file).chain(self.scene_file.iter().map(|(output, _)| output))

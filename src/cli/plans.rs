@@ -1,6 +1,7 @@
 //! Each command's own defaults for its set-ups.
 
 use anyhow::{Result, ensure};
+use shadelab::measure::advice;
 use shadelab::options::{Given, Plan, Request, usage};
 use shadelab::scene::LightingStage::{self, Deferred, Pixel, Vertex};
 
@@ -54,21 +55,24 @@ pub fn diffed(flags: &SceneFlags, has_reference: bool) -> Result<Plan> {
     Ok(plan)
 }
 
-/// One model, to be judged per vertex and per pixel.
+/// The reference of `advise`. A scene file's further set-ups may be its earlier advice, and are left out.
 pub fn advised(flags: &SceneFlags) -> Result<Plan> {
-    let mut plan = measured(&flags.requests(&[])?, one_model(&[Vertex, Pixel]))?;
+    let mut requests = flags.requests(&[])?;
+    ensure!(
+        requests.last().is_none_or(|typed| typed.versus.is_empty()),
+        usage("this command works on one set-up: `compare` takes --vs")
+    );
+    requests.iter_mut().for_each(|request| request.versus.clear());
+    let plan = measured(&requests, one_model(&[Pixel]))?;
     ensure!(
         plan.other_models.is_empty(),
         usage("this command works on one model: name one with --model")
     );
     ensure!(
-        plan.versus.is_empty(),
-        usage("this command works on one set-up: `compare` takes --vs")
-    );
-    ensure!(
         !plan.stages().contains(&Deferred),
-        usage("this command compares per vertex with per pixel, and not the deferred stage")
+        usage(
+            "this command starts from per pixel, and does not try the deferred stage: `compare` does"
+        )
     );
-    plan.set_stages(vec![Vertex, Pixel]);
-    Ok(plan)
+    Ok(Plan::of(&advice::reference_of(&plan.first)))
 }

@@ -1,9 +1,11 @@
 //! Standard output and standard error. Unlike `println!`, none of this panics on a closed pipe.
 
 use std::io::{self, ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use shadelab::measure::Interrupted;
 use shadelab::scene::text::printable_lines;
 
 /// Writes results. A reader that has left, as `head` does, has had all it wanted.
@@ -35,4 +37,20 @@ pub fn progress(task: &'static str) -> Result<impl Fn(f64) -> Result<()>> {
         }
         Ok(())
     })
+}
+
+/// The same, and it gives [`Interrupted`] once Ctrl-C is pressed. A second Ctrl-C does not wait.
+pub fn stoppable_progress(task: &'static str) -> Result<impl Fn(f64) -> Result<()>> {
+    static PRESSED: AtomicBool = AtomicBool::new(false);
+    ctrlc::set_handler(|| {
+        if PRESSED.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+    })?;
+    let show = progress(task)?;
+    Ok(
+        move |share: f64| {
+            if PRESSED.load(Ordering::Relaxed) { bail!(Interrupted) } else { show(share) }
+        },
+    )
 }

@@ -126,7 +126,11 @@ pub fn run(lab: &Lab, reference: Option<&Side>) -> Result<Vec<Diff>> {
     Ok(diffs)
 }
 
-fn measure(baseline: &RgbImage, candidate: &RgbImage, coverages: &[&Coverage]) -> Option<ErrorMap> {
+pub(super) fn measure(
+    baseline: &RgbImage,
+    candidate: &RgbImage,
+    coverages: &[&Coverage],
+) -> Option<ErrorMap> {
     (baseline.dimensions() == candidate.dimensions()).then(|| {
         let at_pixels = flip::error_map(baseline, candidate);
         let covered =

@@ -21,3 +21,13 @@ pub mod timings;
 pub mod verdict;
 
 pub use self::header::{DeviceInfo, Header, SceneInfo};
+
+/// The error with which a caller stops a long measurement, and keeps what it has found.
+#[derive(Debug)]
+pub struct Interrupted;
+
+impl std::fmt::Display for Interrupted {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("interrupted before anything was measured")
+    }
+}

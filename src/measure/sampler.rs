@@ -47,14 +47,15 @@ impl Budget {
     }
 }
 
-/// A rough time for each workload, from which to plan a run: the quickest of a few.
-pub fn rough_ms(device: &Arc<Device>, workloads: &[Workload]) -> Result<Vec<f64>> {
+/// A rough time for each workload, from which to plan a run: the quickest of a few, and of
+/// at least so many `rounds`.
+pub fn rough_ms(device: &Arc<Device>, workloads: &[Workload], rounds: usize) -> Result<Vec<f64>> {
     let mut queue = SampleQueue::new(device, workloads.len(), 1)?;
     queue.add_build(workloads)?;
     let start = Instant::now();
     while queue.samples.rounds.len() < MIN_SAMPLES {
         queue.round()?;
-        if start.elapsed() > Duration::from_millis(40) {
+        if queue.samples.rounds.len() >= rounds && start.elapsed() > Duration::from_millis(40) {
             break;
         }
     }

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::axis::{Axis, Step};
 use super::bench::{self, Bench};
-use super::crossover;
 use super::sampler::Budget;
 use super::statistics::{self, Interval};
+use super::{Interrupted, crossover};
 use crate::lab::{Lab, NothingCovered};
 use crate::scene::experiment::SetupId;
 
@@ -72,16 +72,6 @@ pub struct Sweep {
     pub interrupted: bool,
     /// The error that stopped it early, if one did.
     pub failure: Option<String>,
-}
-
-/// The error with which `proceed` stops a sweep and keeps its points.
-#[derive(Debug)]
-pub struct Interrupted;
-
-impl std::fmt::Display for Interrupted {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("interrupted before the first point was measured")
-    }
 }
 
 impl Sweep {

@@ -131,5 +131,5 @@ fn rough_loads(lab: &Lab, targets: &Targets, copies: [u32; 2]) -> Result<Vec<[f6
             });
         }
     }
-    Ok(sampler::rough_ms(lab.device(), &workloads)?.as_chunks().0.to_vec())
+    Ok(sampler::rough_ms(lab.device(), &workloads, 1)?.as_chunks().0.to_vec())
 }

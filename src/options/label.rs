@@ -6,8 +6,9 @@ use std::path::Path;
 use super::option::{Arity, NO_VALUES};
 use super::value::AUTO;
 use super::{SceneOption, table};
+use crate::scene::lightmap::BakeTarget;
 use crate::scene::text::printable;
-use crate::scene::{Experiment, MeshSource, Setup, Shape, parse};
+use crate::scene::{Experiment, LightingStage, MeshSource, Setup, Shape, parse};
 
 /// Options whose values need no name before them.
 const SELF_EXPLAINING: [&str; 3] = ["model", "stage", "mesh"];
@@ -124,6 +125,63 @@ fn rounded(value: &str, others: &[OsString]) -> String {
     };
     let clash = others.iter().any(|it| it != value && round(&it.to_string_lossy()) == round(value));
     if clash { value.into() } else { round(value) }
+}
+
+/// In a few words, how `setup` lights its mesh more cheaply than `reference` does.
+pub fn label_of_changes(reference: &Setup, setup: &Setup) -> String {
+    let (Setup { world, settings }, mut words) = (setup, Vec::new());
+    let lights = |count: u32| format!("{count} light{}", if count == 1 { "" } else { "s" });
+    let stage = |stage: LightingStage| match stage {
+        LightingStage::Mixed => format!("{} per pixel", lights(settings.pixel_lights())),
+        LightingStage::Baked => {
+            let target = match settings.bake.target {
+                BakeTarget::Lightmap => "a lightmap",
+                BakeTarget::Vertex => "the vertices",
+            };
+            match settings.unbaked_lights() {
+                0 => format!("light baked into {target}"),
+                count => format!("{} per pixel and the rest baked into {target}", lights(count)),
+            }
+        }
+        other => other.phrase().into(),
+    };
+    words.extend(
+        (settings.model != reference.settings.model).then(|| settings.model.title().to_owned()),
+    );
+    words.push(stage(settings.stage));
+    for (own, _) in LightingStage::NAMED {
+        let count = settings.stage_of.iter().filter(|(_, stage)| *stage == own).count();
+        words.extend((count > 0).then(|| {
+            format!(
+                "{count} material{} {}{}",
+                if count == 1 { "" } else { "s" },
+                if own == LightingStage::Mixed { "with " } else { "" },
+                stage(own)
+            )
+        }));
+    }
+    let [mut before, mut after] = [reference, setup].map(|it| it.world.material.maps);
+    let kinds = before.switches().into_iter().zip(after.switches());
+    let dropped: Vec<&str> = kinds
+        .filter(|((_, was_on), (_, is_on))| was_on != is_on)
+        .map(|((name, _), _)| name)
+        .collect();
+    let others = [
+        (
+            world.mesh.subdivide > reference.world.mesh.subdivide,
+            format!(
+                "{}× the triangles",
+                1_u64 << (2 * world.mesh.subdivide.saturating_sub(reference.world.mesh.subdivide))
+            ),
+        ),
+        (!settings.vertex_highlights, "no vertex highlights".into()),
+        (!dropped.is_empty(), format!("no {} map", dropped.join(" or "))),
+        (world.environment != reference.world.environment, "no environment".into()),
+        (world.faces != reference.world.faces, "back faces culled".into()),
+        (settings.precision != reference.settings.precision, "half precision".into()),
+    ];
+    words.extend(others.into_iter().filter_map(|(applies, text)| applies.then_some(text)));
+    printable(&words.join(", ")).into_owned()
 }
 
 /// What to call the first mesh of `experiment` in a title.

@@ -14,7 +14,7 @@ mod value;
 
 pub use self::{
     given::{Given, Request, Usage, usage},
-    label::asset_name,
+    label::{asset_name, label_of_changes},
     option::{Arity, Description, SceneOption},
     plan::{Pairing, Plan},
 };

@@ -256,6 +256,11 @@ impl Plan {
         }
     }
 
+    /// The value of `--vs` that gives `setup`.
+    pub fn versus_for(&self, setup: &Setup) -> String {
+        shell::versus(&self.changes_for(setup))
+    }
+
     /// The options of the `--vs` that gives `setup`.
     fn changes_for(&self, setup: &Setup) -> Vec<Given> {
         let mut options = difference(&*table::SETUP, &self.first, setup);

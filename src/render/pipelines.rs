@@ -167,7 +167,7 @@ impl Pipelines {
     }
 
     /// Refuses to bake the light of a model that would look right from only one place.
-    pub(super) fn check_baking(&self, Setup { world, settings }: &Setup) -> Result<()> {
+    pub fn check_baking(&self, Setup { world, settings }: &Setup) -> Result<()> {
         let (model, has_lamps) =
             (&settings.model, world.lights.len() > settings.unbaked_lights() as usize);
         ensure!(

@@ -57,7 +57,7 @@ impl Figure {
             .collect()
     }
 
-    fn html(&self) -> Result<String> {
+    pub(super) fn html(&self) -> Result<String> {
         let image = |label: &str, picture: &RgbImage| -> Result<String> {
             let data = BASE64_STANDARD.encode(super::png(picture)?);
             Ok(format!("<img alt=\"{}\" src=\"data:image/png;base64,{data}\">", escape(label)))
@@ -82,7 +82,7 @@ impl Figure {
     }
 }
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     printable(text)
         .replace('&', "&amp;")
         .replace('<', "&lt;")

@@ -8,6 +8,7 @@ pub mod compare;
 mod csv;
 pub mod devices;
 pub mod diff;
+pub mod frontier;
 pub mod html;
 pub mod inspect;
 mod markdown;

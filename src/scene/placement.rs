@@ -160,20 +160,19 @@ impl Content {
         world.world_from_model().inverse().transform_point3(fitted)
     }
 
-    /// Another view of `setup`. The mesh takes a `turn` about the camera's target. From inside a
-    /// level that would put the camera behind a wall, so there the camera turns where it stands.
+    /// Whether a `point`, in the units of `world`, lies within the mesh's bounding box.
+    pub fn surrounds(&self, world: &World, point: DVec3) -> bool {
+        let point = self.in_model_space(world, point).as_vec3();
+        let positions = self.original.mesh.positions.iter();
+        let (low, high) =
+            positions.fold((point, point), |(low, high), &at| (low.min(at), high.max(at)));
+        low.cmplt(point).all() && high.cmpgt(point).all()
+    }
+
+    /// `setup` with its mesh given a `turn` about the camera's target.
     pub fn turned(&self, setup: &Setup, turn: Quat) -> Result<Setup> {
         let (mut setup, camera) = (setup.clone(), self.camera(&setup.world)?);
         let Setup { world, settings } = &mut setup;
-        let eye = self.in_model_space(world, camera.eye).as_vec3();
-        let positions = self.original.mesh.positions.iter();
-        let (low, high) =
-            positions.fold((eye, eye), |(low, high), &at| (low.min(at), high.max(at)));
-        if low.cmplt(eye).all() && high.cmpgt(eye).all() {
-            let target = camera.eye + turn.as_dquat() * (camera.target - camera.eye);
-            world.camera = Camera { target, ..camera }.into();
-            return Ok(setup);
-        }
         // The mesh can only turn about the origin, so the camera and the lights follow the target.
         world.turn(turn);
         let centre = turn.as_dquat() * camera.target - camera.target;

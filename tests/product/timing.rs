@@ -13,7 +13,7 @@ use shadelab::lab::Lab;
 use shadelab::measure::axis::Axis;
 use shadelab::measure::bench;
 use shadelab::measure::sampler::Budget;
-use shadelab::measure::sweep::{self, Interrupted};
+use shadelab::measure::{Interrupted, sweep};
 use shadelab::options::{Pairing, Plan};
 
 use crate::desktop::eventually;

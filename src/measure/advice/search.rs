@@ -1,0 +1,279 @@
+//! Looks for the cheapest set-up that looks the same.
+//!
+//! Each trial costs a new pipeline, so there can be only a few dozen. The search is greedy: it keeps
+//! each change that saves time and still looks the same. As an early change may use up the error that
+//! a better one needs, it then starts again from each one that was left out.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::engine::Engine;
+use super::levers::{Lever, LightOrder};
+use super::trials::{Outcome, Trial, Trials};
+use crate::lab::Lab;
+use crate::render::{Target, overdraw};
+use crate::scene::lightmap::BakeTarget;
+use crate::scene::{LightingStage, Setup};
+
+/// How often one stage is tried on some of the materials.
+const MATERIAL_TRIALS: usize = 8;
+/// Materials with a smaller share of the shaded lanes are not worth a trial.
+const LEAST_SHARE: f64 = 0.04;
+
+/// The most lights that are tried per pixel beside baked ones.
+const MOST_UNBAKED: usize = 3;
+
+/// No finer subdivision is tried, since its vertices would cost what its pixels save.
+const LEAST_PIXELS_A_TRIANGLE: u64 = 2;
+
+struct Search<'a, 'b> {
+    trials: &'a mut Trials<'b>,
+    lights: LightOrder,
+    /// Each material's name and its share of the shaded lanes, the largest first.
+    materials: Vec<(String, f64)>,
+}
+
+/// Fills `trials`. They are of use even if an error cuts the search short.
+pub fn run(lab: &Lab, trials: &mut Trials, may_bake: bool) -> Result<()> {
+    let (judge, reference) = (trials.judge, trials.all[0].clone());
+    let content = &lab.assets(&reference.setup)?.content;
+    let (lights, materials) =
+        (LightOrder::find(judge, content)?, material_shares(lab, &reference.setup)?);
+    let mut levers =
+        Lever::all_for(&reference.setup, content, lab.device().adapter.optional.float16)?;
+    let mut search = Search { trials, lights, materials };
+
+    let staged = search.move_lights(&reference)?;
+    if !matches!(reference.setup.settings.model.name.as_str(), "lambert" | "blinn-phong") {
+        levers.push(Lever::fit_blinn_phong(judge, &staged.setup)?);
+    }
+    let (first, left_out) = search.pull(staged.clone(), &levers)?;
+    // Without the stages' error, these may pass, and gain more than the stages did.
+    if staged.setup != reference.setup {
+        let kept: Vec<Lever> =
+            levers.iter().filter(|it| it.pulled(&first.setup) == first.setup).cloned().collect();
+        let (start, _) = search.pull(reference.clone(), &left_out)?;
+        if start.setup != reference.setup {
+            let start = search.move_lights(&start)?;
+            search.pull(start, &kept)?;
+        }
+    }
+    if may_bake {
+        search.bake(lab, &search.trials.best())?;
+    }
+    search.subdivide(
+        &search.trials.best(),
+        lab.triangles(&reference.setup)?,
+        lab.coverage(&reference.setup)?.pixels,
+    )?;
+    search.move_materials(&search.trials.best())?;
+    search.try_the_cheapest(&reference, &levers)
+}
+
+impl Search<'_, '_> {
+    /// Pulls each lever that helps. Also returns those that would save time but look different.
+    fn pull(&mut self, mut best: Trial, levers: &[Lever]) -> Result<(Trial, Vec<Lever>)> {
+        let mut left_out = Vec::new();
+        for lever in levers {
+            match self.trials.attempt(&best, lever.pulled(&best.setup))? {
+                Outcome::Passed(trial) => best = *trial,
+                Outcome::Failed => left_out.push(lever.clone()),
+                Outcome::NoGain => {}
+            }
+        }
+        Ok((best, left_out))
+    }
+
+    /// `setup` with only so many of its lights per pixel.
+    fn with_pixel_lights(&self, setup: &Setup, count: usize, highlights: bool) -> Setup {
+        setup.changed(|it| {
+            (it.settings.stage, it.settings.vertex_highlights) =
+                (if count == 0 { LightingStage::Vertex } else { LightingStage::Mixed }, highlights);
+            match count {
+                0 => {
+                    let own = &self.trials.judge.reference.world;
+                    (it.settings.pixel_lights, it.world.lights, it.world.file_lights) =
+                        (None, own.lights.clone(), own.file_lights)
+                }
+                _ => self.lights.put_first(count, it),
+            }
+        })
+    }
+
+    /// The fewest lights below `enough` that `setup` can do per pixel and still beat `from`.
+    fn fewest_pixel_lights(
+        &mut self,
+        from: &Trial,
+        setup: &Setup,
+        mut enough: usize,
+    ) -> Result<(Trial, usize)> {
+        let (mut best, mut too_few) = (from.clone(), None::<usize>);
+        // Few are usually enough, so the count doubles until it is, and is then halved down.
+        while too_few.map_or(0, |count| count + 1) < enough {
+            let count =
+                too_few.map_or(0, |count| (2 * count).min((count + enough) / 2).max(count + 1));
+            match self.trials.attempt(from, self.with_pixel_lights(setup, count, true))? {
+                Outcome::Passed(trial) => (best, enough) = (*trial, count),
+                Outcome::Failed => too_few = Some(count),
+                Outcome::NoGain => enough = count,
+            }
+        }
+        Ok((best, enough))
+    }
+
+    /// Moves as many lights as it can to the vertices, given that `from` has them all per pixel.
+    fn move_lights(&mut self, from: &Trial) -> Result<Trial> {
+        let (mut best, enough) =
+            self.fewest_pixel_lights(from, &from.setup, self.lights.count())?;
+        // Where vertices are many, it can pay to drop their highlights and do one more light per pixel.
+        let mut counts = vec![1, enough, enough + 1];
+        counts.retain(|&count| {
+            count < self.lights.count() && (count >= enough || self.trials.engine.is_some())
+        });
+        counts.dedup();
+        for count in counts {
+            if let Outcome::Passed(trial) =
+                self.trials.attempt(&best, self.with_pixel_lights(&from.setup, count, false))?
+            {
+                best = *trial;
+            }
+        }
+        Ok(best)
+    }
+
+    /// Bakes all the lights, or all but a few whose highlights matter.
+    fn bake(&mut self, lab: &Lab, from: &Trial) -> Result<()> {
+        let mut best = from.clone();
+        for (target, _) in BakeTarget::NAMED.into_iter().rev() {
+            for count in 0..self.lights.count().min(MOST_UNBAKED + 1) {
+                let baked = self.with_pixel_lights(&from.setup, count, true).changed(|it| {
+                    it.settings.stage = LightingStage::Baked;
+                    (it.settings.bake.target, it.settings.bake.lightmap) = (target, Vec::new());
+                });
+                if lab.pipelines.check_baking(&baked).is_err() {
+                    return Ok(());
+                }
+                match self.trials.attempt(&best, baked)? {
+                    Outcome::Passed(trial) => best = *trial,
+                    Outcome::Failed => continue,
+                    Outcome::NoGain => {}
+                }
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where triangles are large, smaller ones let more of the lights be done at the vertices.
+    fn subdivide(&mut self, from: &Trial, triangles: u64, pixels: u64) -> Result<()> {
+        let mut best = from.clone();
+        for times in
+            (1..).take_while(|times| triangles << (2 * times) <= pixels / LEAST_PIXELS_A_TRIANGLE)
+        {
+            let settings = &best.setup.settings;
+            let per_pixel = match settings.stage {
+                LightingStage::Vertex | LightingStage::Baked => 0,
+                LightingStage::Mixed => settings.pixel_lights() as usize,
+                _ => self.lights.count(),
+            };
+            let fine = best
+                .setup
+                .changed(|it| it.world.mesh.subdivide = from.setup.world.mesh.subdivide + times);
+            best = self.fewest_pixel_lights(&best, &fine, per_pixel)?.0;
+        }
+        Ok(())
+    }
+
+    /// Gives a cheaper stage to each material that can bear it.
+    fn move_materials(&mut self, from: &Trial) -> Result<()> {
+        let is_per_pixel =
+            matches!(from.setup.settings.stage, LightingStage::Pixel | LightingStage::Mixed);
+        if self.materials.len() < 2 || !is_per_pixel {
+            return Ok(());
+        }
+        let mut setup = self.lower(from.setup.clone(), LightingStage::Vertex)?;
+        self.trials.attempt(from, setup.clone())?;
+        // All share one count of per-pixel lights, so the others may do better with one light or all.
+        let settings = &from.setup.settings;
+        if self.lights.count() > 1
+            && (settings.stage == LightingStage::Pixel || settings.pixel_lights() > 1)
+        {
+            self.lights.put_first(1, &mut setup);
+            setup.settings.stage = LightingStage::Pixel;
+            let setup = self.lower(setup, LightingStage::Mixed)?;
+            self.trials.attempt(from, setup)?;
+        }
+        Ok(())
+    }
+
+    /// Tries `stage` on the materials that have none of their own: on half of them, and where that
+    /// fails, on half of that half.
+    fn lower(&self, mut setup: Setup, stage: LightingStage) -> Result<Setup> {
+        let has_none =
+            |(name, _): &&(String, f64)| setup.settings.stage_for(name) == setup.settings.stage;
+        let free: Vec<(String, f64)> = self.materials.iter().filter(has_none).cloned().collect();
+        let share = |group: &[(String, f64)]| group.iter().map(|(_, share)| share).sum::<f64>();
+        let mut groups = vec![&free[..]];
+        for _ in 0..MATERIAL_TRIALS {
+            groups.sort_by(|a, b| share(a).total_cmp(&share(b)));
+            let Some(group) = groups.pop().filter(|group| share(group) >= LEAST_SHARE) else {
+                break;
+            };
+            let lowered = setup.changed(|it| {
+                group.iter().for_each(|(name, _)| it.settings.set_stage_of(name, Some(stage)))
+            });
+            if !self.trials.allows(&lowered)? {
+                break;
+            }
+            if self.trials.look_at(&lowered)?.patch < self.trials.max_error {
+                setup = lowered;
+            } else if group.len() > 1 {
+                let middle = (1..group.len())
+                    .find(|&count| share(&group[..count]) >= share(group) / 2.0)
+                    .unwrap_or(group.len() - 1);
+                groups.extend([&group[..middle], &group[middle..]]);
+            }
+        }
+        Ok(setup)
+    }
+
+    /// The far end of the frontier, for a tight budget.
+    fn try_the_cheapest(&mut self, reference: &Trial, levers: &[Lever]) -> Result<()> {
+        let is_drastic = |lever: &&Lever| {
+            matches!(
+                lever,
+                Lever::Model(_, None) | Lever::NoMap("normal" | "roughness" | "occlusion")
+            )
+        };
+        let bare = levers
+            .iter()
+            .filter(is_drastic)
+            .fold(reference.setup.clone(), |setup, lever| lever.pulled(&setup));
+        for count in 0..self.lights.count().min(2) {
+            let setup =
+                self.with_pixel_lights(&bare, count, self.trials.engine != Some(Engine::Urp));
+            if self.trials.allows(&setup)? {
+                return self.trials.attempt(reference, setup).map(drop);
+            }
+        }
+        self.trials.attempt(reference, bare).map(drop)
+    }
+}
+
+fn material_shares(lab: &Lab, setup: &Setup) -> Result<Vec<(String, f64)>> {
+    let pass = lab.pass(&Target::new(lab.device(), Lab::target_desc(&setup.settings))?, setup)?;
+    let parts = &pass.assets().content.mesh.parts;
+    if parts.len() < 2 || overdraw::check(lab.device()).is_err() {
+        return Ok(Vec::new());
+    }
+    let (lanes, mut shares) =
+        (overdraw::count(&lab.pipelines, &pass, setup)?, BTreeMap::<String, f64>::new());
+    for (part, &own) in parts.iter().zip(&lanes.of_parts) {
+        *shares.entry(part.material.name.clone()).or_default() +=
+            own as f64 / lanes.total().max(1) as f64;
+    }
+    let mut shares = Vec::from_iter(shares);
+    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+    Ok(shares)
+}
