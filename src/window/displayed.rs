@@ -1,5 +1,6 @@
 //! What the interface may read, and cannot change.
 
+use super::advisor::Advisor;
 use super::live_cost::LiveCost;
 use super::lobes::Lobes;
 use super::viewer::Shown;
@@ -27,6 +28,7 @@ pub struct Displayed<'a> {
     pub layout: Layout,
     pub cost: &'a LiveCost,
     pub lobes: &'a Lobes,
+    pub advisor: &'a Advisor,
     /// What the meshes have left out.
     pub warnings: &'a [String],
     pub is_loading: bool,

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::UVec2;
 
+use super::advisor::Advisor;
 use super::displayed::Displayed;
 use super::files::Files;
 use super::live_cost::LiveCost;
@@ -30,6 +31,7 @@ pub struct Editor {
     pub(super) files: Files,
     cost: LiveCost,
     lobes: Lobes,
+    advisor: Advisor,
     watch: Watch,
     layout: Layout,
     /// What the shown meshes have left out.
@@ -81,6 +83,7 @@ impl Editor {
             files: Files::default(),
             cost: LiveCost::new(wake),
             lobes: Lobes::default(),
+            advisor: Advisor::default(),
             watch: Watch::new(wake),
             warnings: Vec::new(),
             has_started: false,
@@ -126,7 +129,9 @@ impl Editor {
         if has_lobes {
             self.lobes.update(&shown.lab, &self.wake)?;
         }
-        let wait = self.cost.update(&shown.lab, &shown.picture, self.viewer.is_busy());
+        self.advisor.update();
+        let is_busy = self.viewer.is_busy() || self.advisor.progress().is_some();
+        let wait = self.cost.update(&shown.lab, &shown.picture, is_busy);
         // Until the first plan is shown, its files are not those on the screen.
         let watched =
             self.files.watched(if self.has_started { &shown.plan } else { &self.state.plan });
@@ -166,6 +171,7 @@ impl Editor {
             layout: self.layout,
             cost: &self.cost,
             lobes: &self.lobes,
+            advisor: &self.advisor,
             warnings: &self.warnings,
             baked_share: self.viewer.baked_share(),
             is_loading: self.viewer.is_busy(),
@@ -187,9 +193,9 @@ impl Editor {
         (&mut self.viewer.shown.picture, &self.layout)
     }
 
-    /// Whether a new picture is being built.
-    pub fn is_loading(&self) -> bool {
-        self.viewer.is_busy()
+    /// Whether a new picture is being built, or a search is running.
+    pub fn is_busy(&self) -> bool {
+        self.viewer.is_busy() || self.advisor.progress().is_some()
     }
 
     /// Starts afresh from `plan`, or from a step of the tour.
@@ -211,6 +217,15 @@ impl Editor {
                 self.viewer.reread |=
                     opened.is_ok() && !LightingModel::is_file(&path.to_string_lossy());
                 opened.map(|()| None)
+            }
+            Action::Advise => {
+                // In a grid that is the last model. Moving lights would take time from the search.
+                let grid =
+                    (!self.state.is_pinned()).then(|| self.state.plan.setups().pop()).flatten();
+                let setup = grid.unwrap_or_else(|| self.state.edited_mut().clone());
+                self.advisor.start_or_stop(&shown.lab, setup, self.state.question, &self.wake);
+                self.state.paused = true;
+                Ok(None)
             }
             Action::ReloadModels => self.files.reload_models(&mut self.state).map(|()| None),
             Action::SavePng => canvas::render(&shown.lab, shown.plan.presentation)

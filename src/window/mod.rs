@@ -4,6 +4,7 @@
 //! take by itself. The [`Editor`] takes those, and brings the GPU's objects up to date before the
 //! next frame. Start reading at `App::draw`.
 
+mod advisor;
 mod app;
 mod displayed;
 mod editor;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use glam::DQuat;
 
 use super::lessons;
+use crate::measure::advice::Question;
 use crate::options::Plan;
 use crate::scene::lightmap::BakeTarget;
 use crate::scene::mesh::Units;
@@ -22,6 +23,8 @@ pub enum Action {
     },
     /// An earlier plan has come back, and its models may have been saved since.
     ReloadModels,
+    /// Start the search for cheaper lighting, or stop it.
+    Advise,
     SavePng,
     SaveScene,
     CopyCommand,
@@ -46,6 +49,7 @@ pub struct EditorState {
     pub hide_panel: bool,
     pub show_keys: bool,
     pub show_lobes: bool,
+    pub question: Question,
     /// Whether W, A, S, D, Q and E move the camera, and a drag turns it where it stands.
     pub flying: bool,
     pub lesson: Option<usize>,
@@ -96,6 +100,15 @@ impl EditorState {
         plan.set_stages(stages.last().copied().into_iter().collect());
         (plan.versus, plan.presentation.mistake) = (vec![plan.first.clone()], None);
         (self.editing, self.before_pin) = (1, Some((models, stages)));
+    }
+
+    /// Pins these two as A and B, and wipes between them.
+    pub fn show_in_wipe(&mut self, [a, b]: [Setup; 2]) {
+        if !self.is_pinned() {
+            self.pin();
+        }
+        (self.plan.first, self.plan.versus, self.editing) = (a, vec![b], 1);
+        (self.plan.presentation.compare, self.paused) = (Compare::Wipe, true);
     }
 
     /// Goes on with the edited set-up alone, in the grid that there was before.

@@ -142,7 +142,7 @@ impl Harness {
 
     /// Waits for the picture to follow, and gives the whole frame.
     fn settle(&mut self) -> RgbImage {
-        while self.editor.update(SIZE, 1.0).is_ok_and(|_| self.editor.is_loading()) {
+        while self.editor.update(SIZE, 1.0).is_ok_and(|_| self.editor.is_busy()) {
             std::thread::sleep(std::time::Duration::from_millis(5));
         }
         let drawing = self.interact(vec![Event::PointerGone]);
@@ -195,7 +195,19 @@ fn operate_all(
     let mut known = HashSet::new();
     while let Some((start, route)) = routes.pop_front() {
         harness.restart(start);
-        route.iter().for_each(|widget| harness.operate(widget));
+        // A search's results outlast the restart, so the steps that led to them are not needed again.
+        for step in &route {
+            let last = &route[route.len() - 1];
+            let found = harness
+                .widgets
+                .iter()
+                .find(|it| it.id == last.id && it.words == last.words)
+                .cloned();
+            harness.operate(found.as_ref().unwrap_or(step));
+            if found.is_some() {
+                break;
+            }
+        }
         let frame = harness.settle();
         assert_eq!(log.count(), 0, "after {route:?}");
         check(&route, &frame);
@@ -239,6 +251,7 @@ fn every_widget_of_the_panel_and_the_tour_works_and_leaves_the_text_whole() {
         "Next",
         "Lightingingammaspace",
         "Savescene",
+        "Findcheaperlighting",
     ] {
         assert!(words.contains(expected), "{expected} is not among {words:?}");
     }

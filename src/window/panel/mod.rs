@@ -1,5 +1,6 @@
 //! The panel: a control for all that the scene's flags set. Each file has some of its sections.
 
+mod advice;
 mod baking;
 mod camera;
 mod comparison;
@@ -58,6 +59,7 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, displayed: &Displayed) {
         section(ui, "Models and stages", true, |ui| comparison::models_and_stages(ui, state));
         section(ui, "Mesh", true, |ui| mesh::show(ui, state, view.as_ref()));
         section(ui, "View", true, |ui| comparison::view(ui, state));
+        section(ui, "Advice", false, |ui| advice::show(ui, state, displayed.advisor));
         section(ui, "Material", false, |ui| material::show(ui, state, displayed));
         section(ui, "Texture and ramp", false, |ui| {
             material::images(ui, &mut state.edited_mut().world.material)
