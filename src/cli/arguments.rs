@@ -115,6 +115,9 @@ pub struct Render {
 /// What every command that reports figures takes.
 #[derive(Args)]
 pub struct Figures {
+    /// Print more columns, and how they were measured
+    #[arg(long)]
+    pub details: bool,
     /// Write the figures as JSON; `-` is standard output, with nothing else
     #[arg(long, value_name = "FILE|-")]
     pub json: Option<PathBuf>,

@@ -73,7 +73,7 @@ fn without_display(session: &Session, mut plan: Plan, outputs: &Outputs) -> Resu
     // The report names the `bench` that repeats it, which takes no ways to look.
     plan.presentation = Default::default();
     let header = Header::new(&lab, plan.command(&["bench"]))?;
-    time_passes(&lab, &header, Budget::AtMost(Duration::from_secs(3)), outputs)
+    time_passes(&lab, &header, Budget::AtMost(Duration::from_secs(3)), outputs, false)
 }
 
 pub fn render(session: &Session, arguments: &Render) -> Result<()> {
@@ -97,29 +97,37 @@ pub fn bench(session: &Session, arguments: &Bench) -> Result<()> {
     let header = timed_header(&lab, &plan, words, time, timed)?;
     if !fps {
         let budget = time.map_or(measure::bench::DEFAULT_BUDGET, Budget::Exactly);
-        return time_passes(&lab, &header, budget, &outputs);
+        return time_passes(&lab, &header, budget, &outputs, timed.figures.details);
     }
     let time = time.unwrap_or(Duration::from_secs(6));
     let rates = measure::fps::run(&lab, time, &terminal::progress("counting")?)?;
-    let text = report::bench::fps_report(&header, &rates);
+    let report = report::bench::fps_report(&header, &rates);
     let json = report::json(&header, json!({ "results": rates }))?;
-    outputs.deliver(&text.to_string(), &json, |kind| match kind {
+    outputs.deliver(&report.text(timed.figures.details), &json, |kind| match kind {
         "csv" => report::bench::fps_csv(&header, &rates),
         _ => chart_or_page(
             kind,
             report::bench::fps_svg(&header, &lab.experiment, &rates)?,
-            &text,
+            &report,
             &lab,
         ),
     })
 }
 
-fn time_passes(lab: &Lab, header: &Header, budget: Budget, outputs: &Outputs) -> Result<()> {
+fn time_passes(
+    lab: &Lab,
+    header: &Header,
+    budget: Budget,
+    outputs: &Outputs,
+    details: bool,
+) -> Result<()> {
     let bench = measure::bench::run(lab, budget, &terminal::progress("timing")?)?;
-    let text = report::bench::report(header, &lab.experiment, &bench);
-    outputs.deliver(&text.to_string(), &report::json(header, &bench)?, |kind| match kind {
+    let report = report::bench::report(header, &lab.experiment, &bench);
+    outputs.deliver(&report.text(details), &report::json(header, &bench)?, |kind| match kind {
         "csv" => report::bench::csv(header, &bench),
-        _ => chart_or_page(kind, report::bench::svg(header, &lab.experiment, &bench)?, &text, lab),
+        _ => {
+            chart_or_page(kind, report::bench::svg(header, &lab.experiment, &bench)?, &report, lab)
+        }
     })
 }
 
@@ -150,18 +158,22 @@ pub fn compare(session: &Session, arguments: &Compare) -> Result<bool> {
         budget,
         &terminal::progress("comparing")?,
     )?;
-    let text = report::compare::report(&header, &lab.experiment, &compared);
-    outputs.deliver(&text.to_string(), &report::json(&header, &compared)?, |kind| match kind {
-        "md" => Ok(text.markdown().into()),
-        _ => {
-            let figures =
-                compared.comparisons.iter().flat_map(|outcome| Figure::of_diff(&outcome.diff));
-            text.html(
-                &report::bench::svg(&header, &lab.experiment, &compared.bench)?,
-                &figures.collect::<Vec<_>>(),
-            )
-        }
-    })?;
+    let report = report::compare::report(&header, &lab.experiment, &compared);
+    outputs.deliver(
+        &report.text(timed.figures.details),
+        &report::json(&header, &compared)?,
+        |kind| match kind {
+            "md" => Ok(report.markdown().into()),
+            _ => {
+                let figures =
+                    compared.comparisons.iter().flat_map(|outcome| Figure::of_diff(&outcome.diff));
+                report.html(
+                    &report::bench::svg(&header, &lab.experiment, &compared.bench)?,
+                    &figures.collect::<Vec<_>>(),
+                )
+            }
+        },
+    )?;
     Ok(compared.passed)
 }
 
@@ -196,13 +208,20 @@ pub fn sweep(session: &Session, arguments: &Sweep) -> Result<()> {
         words.extend(["--values", &values]);
     }
     let header = timed_header(&lab, &plan, &words, *time, timed)?;
-    let text = report::sweep::report(&header, &lab.experiment, &sweep);
-    outputs.deliver(&text.to_string(), &report::json(&header, &sweep)?, |kind| match kind {
-        "csv" => report::sweep::csv(&header, &sweep),
-        _ => {
-            chart_or_page(kind, report::sweep::svg(&header, &lab.experiment, &sweep)?, &text, &lab)
-        }
-    })?;
+    let report = report::sweep::report(&header, &lab.experiment, &sweep);
+    outputs.deliver(
+        &report.text(timed.figures.details),
+        &report::json(&header, &sweep)?,
+        |kind| match kind {
+            "csv" => report::sweep::csv(&header, &sweep),
+            _ => chart_or_page(
+                kind,
+                report::sweep::svg(&header, &lab.experiment, &sweep)?,
+                &report,
+                &lab,
+            ),
+        },
+    )?;
     sweep.failure.map_or(Ok(()), |failure| bail!(failure))
 }
 
@@ -224,7 +243,7 @@ pub fn diff(session: &Session, Diff { reference, output, figures }: &Diff) -> Re
     let header = with_nan_warnings(Header::new(&lab, plan.command(&words))?, &lab)?;
     let diffs = measure::diff::run(&lab, picture.as_ref())?;
     let json = report::json(&header, report::diff::json(&lab.experiment, &diffs))?;
-    let text = report::diff::report(&header, &lab.experiment, &diffs).to_string();
+    let text = report::diff::report(&header, &lab.experiment, &diffs).text(figures.details);
     outputs.deliver(&text, &json, |_| report::png(&report::diff::picture(&lab, &header, &diffs)?))
 }
 
@@ -265,9 +284,9 @@ pub fn advise(session: &Session, arguments: &Advise) -> Result<()> {
     let mut body = serde_json::to_value(&advice)?;
     (body["reason"], body["answer"]) =
         (report::advice::reason(&advice).into(), report::advice::sentence(&advice).into());
-    let text = report::advice::report(&header, &advice);
-    outputs.deliver(&text.to_string(), &report::json(&header, body)?, |_| {
-        text.html(&report::frontier::html(&advice)?, &[])
+    let report = report::advice::report(&header, &advice);
+    outputs.deliver(&report.text(timed.figures.details), &report::json(&header, body)?, |_| {
+        report.html(&report::frontier::html(&advice)?, &[])
     })
 }
 
@@ -297,7 +316,8 @@ pub fn inspect(session: &Session, Inspect { gpu, isa, figures }: &Inspect) -> Re
     let (header, targets) =
         (Header::new(&lab, plan.command(&words))?, inspect::run(&lab, &gpus, *isa)?);
     let code = if *isa { report::inspect::disassembly(&targets) } else { String::new() };
-    let text = code + &report::inspect::report(&header, &lab.experiment, &targets).to_string();
+    let report = report::inspect::report(&header, &lab.experiment, &targets);
+    let text = code + &report.text(figures.details);
     outputs.deliver(&text, &report::json(&header, json!({ "targets": targets }))?, no_files)?;
     ensure!(targets.iter().any(|target| target.error.is_none()), "no driver gave an answer");
     Ok(())
@@ -322,7 +342,7 @@ pub fn brdf(session: &Session, Brdf { output, figures }: &Brdf) -> Result<()> {
             if plan.versus.is_empty() { &entry.setup.settings.model.name } else { &entry.label };
         models.push(measure::brdf::run(&lab, &entry.setup, name)?);
     }
-    let text = report::brdf::report(&header, &models).to_string();
+    let text = report::brdf::report(&header, &models).text(figures.details);
     let json = report::json(&header, json!({ "models": models }))?;
     outputs.deliver(&text, &json, |_| Ok(report::brdf::svg(&header, &models)?.into()))
 }
@@ -401,8 +421,8 @@ fn timed_header(
     Header::new(lab, plan.command(&words))
 }
 
-fn chart_or_page(kind: &str, chart: String, text: &Report, lab: &Lab) -> Result<Vec<u8>> {
-    if kind == "svg" { Ok(chart.into()) } else { text.html(&chart, &Figure::of_lab(lab)?) }
+fn chart_or_page(kind: &str, chart: String, report: &Report, lab: &Lab) -> Result<Vec<u8>> {
+    if kind == "svg" { Ok(chart.into()) } else { report.html(&chart, &Figure::of_lab(lab)?) }
 }
 
 fn no_files(kind: &str) -> Result<Vec<u8>> {

@@ -143,7 +143,8 @@ pub fn report(header: &Header, advice: &Advice) -> Report {
         "The error is that of the worst view, as {views}. Below {}, it looks the same.",
         advice.question.max_error
     ));
-    report.notes.extend(about_stages(advice));
+    report.details = about_stages(advice);
+    report.notes.push(report.details.remove(0));
     report
 }
 

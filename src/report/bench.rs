@@ -13,18 +13,19 @@ use crate::picture::labels::{count, duration};
 use crate::scene::experiment::SetupId;
 use crate::scene::{Experiment, Precision};
 
-pub(super) const METHOD: &str = "Intervals are 95%. A verdict holds for this device only.";
+pub(super) const METHOD: &str =
+    "Each range is a 95% confidence interval. The figures hold for this device only.";
 
-/// The table of times, ending with a sentence for each comparison.
+/// A sentence for each comparison, and the table of times.
 pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report {
     let mut report = Report::timed("what the lighting costs", header);
     let headings = [
         "set-up",
         "GPU time",
         "±",
-        "drawing",
-        "wall",
-        "over unlit",
+        "drawing alone",
+        "wall clock",
+        "lighting alone",
         "shadow map",
         "vertex runs",
         "pixel runs",
@@ -32,6 +33,7 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
         "samples",
     ];
     let mut table = Table::new(&headings, 1);
+    table.detail_columns = &["drawing alone", "wall clock", "vertex runs", "pixel runs", "samples"];
     for timing in &bench.results {
         table.rows.push(vec![
             timing.label.clone(),
@@ -49,17 +51,24 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
     }
     report.tables.push(table.without_empty_columns());
     report.notes = vec![
+        "GPU time is one whole pass. Lighting alone is what it takes more than an unlit pass."
+            .into(),
+        METHOD.into(),
+    ];
+    report.details = vec![
         format!(
-            "The mesh covers {} pixels, {} a triangle. Pixels are shaded in 2×2 quads, so there are more runs than that. A pass that only clears takes {}.",
+            "The mesh covers {} pixels, {} a triangle. There are more pixel runs than that, since pixels are shaded in 2×2 quads, even where a triangle covers only one of the four.",
             count(bench.results[0].covered_pixels),
             text::number(bench.pixels_per_triangle),
-            or_none(bench.floor_ms, duration),
         ),
         format!(
-            "The control, one pipeline against itself, is {}.",
+            "A pass that only clears takes {}. Drawing alone leaves that out.",
+            or_none(bench.floor_ms, duration)
+        ),
+        format!(
+            "As a control, the first set-up was timed against itself, which should give 1. It gave {}.",
             or_none(bench.control.ratio, text::ratio)
         ),
-        METHOD.into(),
     ];
     report.notes.extend(remarks(bench));
     report.notes.extend(warnings(bench));
@@ -103,7 +112,7 @@ pub(super) fn warnings(bench: &Bench) -> Vec<String> {
     match bench.control.ratio {
         None => lines.push("There was too little time for a verdict: give a longer --time.".into()),
         Some(control) if !control.holds(1.0) => lines.push(
-            "The control misses 1, so a difference counts only if it is larger than the control's."
+            "The machine was noisy: the first set-up, timed twice, did not match itself. Only a larger difference than that counts."
                 .into(),
         ),
         Some(_) => {}
@@ -197,9 +206,10 @@ pub fn fps_report(header: &Header, rates: &[FrameRate]) -> Report {
         |rate: &FrameRate| vec![rate.label.clone(), format!("{:.1}", rate.fps), count(rate.frames)];
     table.rows = rates.iter().map(row).collect();
     report.tables.push(table);
-    report
-        .notes
-        .push("Whole frames of the turning mesh, offscreen, in batches and unpaced.".into());
+    report.notes.push(
+        "These are whole frames of the turning mesh, drawn off screen as fast as they can be."
+            .into(),
+    );
     report
 }
 

@@ -17,6 +17,7 @@ pub fn report(header: &Header, experiment: &Experiment, compared: &Compared) -> 
         &["set-up", "GPU time", "ratio", "drawing alone", "verdict", "error", "looks", "gate"],
         1,
     );
+    table.detail_columns = &["drawing alone", "verdict"];
     for timing in compared.setups.iter().map(|setup| &setup.timing) {
         let outcome = comparisons.iter().find(|it| it.diff.candidate.id == Some(timing.id));
         let word =

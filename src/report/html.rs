@@ -123,7 +123,7 @@ impl Report {
             warnings = paragraphs("warning", &self.warnings),
             context = paragraphs("note", &self.context),
             tables = self.tables.iter().map(table).collect::<String>(),
-            notes = paragraphs("note", &self.notes),
+            notes = paragraphs("note", &self.notes) + &paragraphs("note", &self.details),
             figures = figures.iter().map(Figure::html).collect::<Result<String>>()?,
             command = escape(&self.command),
         );

@@ -14,6 +14,7 @@ pub fn report(header: &Header, experiment: &Experiment, targets: &[Target]) -> R
     let headings =
         [&["GPU", "set-up", "shader"][..], &FIGURES.map(|(name, _)| name), &["runs"]].concat();
     let mut table = Table::new(&headings, 3);
+    table.detail_columns = &["runs"];
     for target in targets {
         for setup in &target.setups {
             for shader in &setup.shaders {

@@ -45,7 +45,7 @@ impl Report {
             list("**Warning:** ", &self.warnings),
             self.tables.iter().map(table).collect::<String>(),
             list("", &self.context),
-            list("", &self.notes),
+            list("", &self.notes) + &list("", &self.details),
             self.command,
         )
     }

@@ -19,7 +19,7 @@ fn title<'a>(header: &'a Header, group: &'a Group) -> &'a str {
     if group.shares_model() { group.baseline().setup.settings.model.title() } else { &header.asset }
 }
 
-/// A table for each group, ending with where its set-ups cross.
+/// Where each group's set-ups cross, and its table.
 pub fn report(header: &Header, experiment: &Experiment, sweep: &Sweep) -> Report {
     let unit = sweep.over.unit();
     let mut report = Report::timed(
@@ -29,6 +29,7 @@ pub fn report(header: &Header, experiment: &Experiment, sweep: &Sweep) -> Report
     for group in &experiment.groups {
         let (entries, baseline) = (&group.entries, &group.baseline().name);
         let mut table = Table::new(&["", unit, "pixels a triangle"], 1);
+        table.detail_columns = &["verdict"];
         table.headings.extend(entries.iter().map(|entry| entry.name.clone()));
         for entry in &entries[1..] {
             let kind = if sweep.by_drawing(entry.id) { ", drawing alone" } else { "" };

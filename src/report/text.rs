@@ -17,6 +17,8 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
     /// How many of the first columns are words. The rest are figures, and align right.
     pub word_columns: usize,
+    /// The headings of the columns that a terminal shows only on request.
+    pub detail_columns: &'static [&'static str],
 }
 
 impl Table {
@@ -25,18 +27,26 @@ impl Table {
             headings: headings.iter().map(|&heading| heading.into()).collect(),
             rows: Vec::new(),
             word_columns,
+            detail_columns: &[],
         }
     }
 
     /// The table without the columns in which nothing was measured.
-    pub fn without_empty_columns(mut self) -> Self {
-        for column in (self.word_columns..self.headings.len()).rev() {
-            if self.rows.iter().all(|row| row[column] == NONE) {
-                self.headings.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
-            }
+    pub fn without_empty_columns(&self) -> Self {
+        self.without(|column| self.rows.iter().all(|row| row[column] == NONE))
+    }
+
+    fn without_details(&self) -> Self {
+        self.without(|column| self.detail_columns.contains(&self.headings[column].as_str()))
+    }
+
+    fn without(&self, is_dropped: impl Fn(usize) -> bool) -> Self {
+        let mut table = self.clone();
+        for column in (self.word_columns..self.headings.len()).rev().filter(|&it| is_dropped(it)) {
+            table.headings.remove(column);
+            table.rows.iter_mut().for_each(|row| drop(row.remove(column)));
         }
-        self
+        table
     }
 }
 
@@ -71,8 +81,10 @@ pub struct Report {
     /// What was left out or guessed on loading.
     pub(super) warnings: Vec<String>,
     pub(super) tables: Vec<Table>,
-    /// Further figures and cautions.
+    /// What a reader needs to understand the tables, or to distrust them.
     pub(super) notes: Vec<String>,
+    /// Further figures, which a terminal shows only on request.
+    pub(super) details: Vec<String>,
     /// The answer.
     pub(super) findings: Vec<String>,
     pub(super) command: String,
@@ -108,6 +120,7 @@ impl Report {
             warnings: warnings.clone(),
             tables: Vec::new(),
             notes: Vec::new(),
+            details: Vec::new(),
             findings: Vec::new(),
             command: scene.command.clone(),
         }
@@ -119,22 +132,24 @@ impl Report {
         report.context.extend(header.cautions.iter().map(|&caution| caution.into()));
         report
     }
-}
 
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+    /// For a terminal: the answer first, then the tables, and last what was measured on.
+    pub fn text(&self, with_details: bool) -> String {
         let lines = |lines: &[String]| {
             lines.iter().map(|line| format!("{}\n", printable(line))).collect::<String>()
         };
         let warnings: Vec<String> =
             self.warnings.iter().map(|line| format!("Warning: {line}")).collect();
-        let mut blocks = vec![lines(&self.context), lines(&warnings)];
-        blocks.extend(
-            self.tables.iter().filter(|table| !table.rows.is_empty()).map(Table::to_string),
-        );
-        blocks.extend([lines(&self.notes), lines(&self.findings)]);
+        let shown = |table: &Table| match with_details {
+            true => table.to_string(),
+            false => table.without_details().to_string(),
+        };
+        let mut blocks = vec![lines(&self.findings), lines(&warnings)];
+        blocks.extend(self.tables.iter().filter(|table| !table.rows.is_empty()).map(shown));
+        blocks.push(lines(&self.notes) + &lines(if with_details { &self.details } else { &[] }));
+        blocks.push(lines(&self.context));
         blocks.retain(|block| !block.is_empty());
-        out.write_str(&blocks.join("\n"))
+        blocks.join("\n")
     }
 }
 
