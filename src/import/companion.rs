@@ -11,7 +11,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::text::shown;
-use crate::options::shell;
+use crate::scene::quote;
 
 /// How many of a name's last steps are tried beside the file that holds it.
 const MAX_STEPS: usize = 32;
@@ -97,7 +97,7 @@ impl Companions {
         bail!(
             "{} lies outside the mesh's folder: allow it with --assets {}",
             file.display(),
-            shell::quoted(file.parent().unwrap_or(file).as_os_str())
+            quote::quoted(file.parent().unwrap_or(file).as_os_str())
         )
     }
 

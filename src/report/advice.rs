@@ -4,8 +4,8 @@ use super::text::{self, Report, Table, or_none};
 use crate::measure::Header;
 use crate::measure::advice::{Advice, Bottleneck, MOST_TRIANGLES, Motion, Point};
 use crate::measure::statistics::Interval;
-use crate::options::shell;
 use crate::picture::labels::{count, duration};
+use crate::scene::quote::quoted;
 
 fn percent(share: Interval) -> String {
     let [estimate, low, high] = [share.estimate, share.low, share.high].map(|share| 100.0 * share);
@@ -99,7 +99,7 @@ pub fn report(header: &Header, advice: &Advice) -> Report {
     let mut report = Report::timed("the cheapest lighting that looks the same", header);
     report.findings.push(sentence(advice));
     if let Some(best) = advice.best.as_ref().filter(|best| !best.vs.is_empty()) {
-        report.findings.push(format!("As flags: --vs {}", shell::quoted(best.vs.as_ref())));
+        report.findings.push(format!("As flags: --vs {}", quoted(best.vs.as_ref())));
     }
     if let Some(engine) = advice.question.engine {
         report.findings.extend(

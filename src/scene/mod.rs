@@ -25,6 +25,8 @@ pub mod order;
 pub mod parse;
 mod placement;
 mod presentation;
+#[cfg(feature = "lab")]
+pub mod quote;
 mod ray;
 pub mod rig;
 mod settings;
