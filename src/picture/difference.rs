@@ -5,10 +5,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use ash::vk::{self, ImageUsageFlags as Usage};
 
+use super::fullscreen;
 use crate::gpu::descriptor::{DescriptorSets, Resource, SetLayout};
 use crate::gpu::format::{self, Channels};
 use crate::gpu::image::ImageDesc;
-use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout};
+use crate::gpu::pipeline::{GraphicsPipelineDesc, PipelineLayout};
 use crate::gpu::texture::{self, Sampler};
 use crate::gpu::{Access, CommandBuffer, Device, Image, Pipeline, barrier, rendering};
 use crate::render::spirv;
@@ -85,23 +86,10 @@ impl Difference {
         let own = self.image.transition(last_use, Access::COLOR_ATTACHMENT);
         let is_srgb: IsSrgb = sources.map(|source| format::is_srgb(source.format).into());
         let color = rendering::loaded(&self.image).load_op(vk::AttachmentLoadOp::DONT_CARE);
-        let (device, raw, layout) = (&cmd.device().raw, cmd.raw(), self.pipeline.layout().raw());
-        let graphics = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: the caller's promise, and `cmd` keeps all that these commands use.
         unsafe {
             barrier::images(cmd, &[first, second, own]);
-            rendering::begin(cmd, self.image.extent, &[color], None);
-            device.cmd_bind_pipeline(raw, graphics, self.pipeline.raw());
-            device.cmd_bind_descriptor_sets(raw, graphics, layout, 0, &[self.set.raw(0)], &[]);
-            device.cmd_push_constants(
-                raw,
-                layout,
-                GRAPHICS_STAGES,
-                0,
-                bytemuck::bytes_of(&is_srgb),
-            );
-            device.cmd_draw(raw, 3, 1, 0, 0);
-            device.cmd_end_rendering(raw);
+            fullscreen::draw(cmd, (color, self.image.extent), &self.pipeline, &self.set, &is_srgb);
             barrier::images(cmd, &transitions(Access::SAMPLED, Access::COLOR_ATTACHMENT));
         }
     }

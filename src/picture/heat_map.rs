@@ -6,8 +6,9 @@ use anyhow::Result;
 use ash::vk;
 use egui::Color32;
 
+use super::fullscreen;
 use crate::gpu::descriptor::{DescriptorSets, Resource, SetLayout};
-use crate::gpu::pipeline::{GRAPHICS_STAGES, GraphicsPipelineDesc, PipelineLayout};
+use crate::gpu::pipeline::{GraphicsPipelineDesc, PipelineLayout};
 use crate::gpu::{Access, CommandBuffer, Pipeline, barrier, format, rendering};
 use crate::render::overdraw::Overdraw;
 use crate::render::{Pass, Pipelines, spirv};
@@ -72,8 +73,6 @@ impl HeatMap {
         let mut constants = vec![self.overdraw.quads.x, self.overdraw.is_deferred.into()];
         constants.extend(LEGEND.map(|(_, color)| u32::from_le_bytes(color.to_array())));
         constants.push(format::is_srgb(color.format).into());
-        let (device, raw, layout) = (&cmd.device().raw, cmd.raw(), self.pipeline.layout().raw());
-        let graphics = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: the caller's promise, and there is a count for each of the picture's quads.
         unsafe {
             self.overdraw.record(cmd, pass);
@@ -81,18 +80,8 @@ impl HeatMap {
                 cmd,
                 &[color.transition(Access::COLOR_ATTACHMENT, Access::COLOR_ATTACHMENT)],
             );
-            rendering::begin(cmd, color.extent, &[rendering::loaded(color)], None);
-            device.cmd_bind_pipeline(raw, graphics, self.pipeline.raw());
-            device.cmd_bind_descriptor_sets(raw, graphics, layout, 0, &[self.set.raw(0)], &[]);
-            device.cmd_push_constants(
-                raw,
-                layout,
-                GRAPHICS_STAGES,
-                0,
-                bytemuck::cast_slice(&constants),
-            );
-            device.cmd_draw(raw, 3, 1, 0, 0);
-            device.cmd_end_rendering(raw);
+            let target = (rendering::loaded(color), color.extent);
+            fullscreen::draw(cmd, target, &self.pipeline, &self.set, &constants);
         }
     }
 }

@@ -7,6 +7,7 @@ pub mod canvas;
 mod cells;
 mod difference;
 mod drawing;
+mod fullscreen;
 pub mod heat_map;
 pub mod labels;
 mod layout;
