@@ -56,14 +56,21 @@ fn words_of(setups: &[Setup], options: &[&SceneOption<Setup>]) -> Vec<String> {
     let (names_stage, default) =
         (options.iter().any(|it| it.about.name == "stage"), Setup::default());
     let label = |setup: &Setup| {
+        let is_as_in =
+            |other: &Setup, option: &SceneOption<Setup>| option.get(setup) == option.get(other);
         let is_implied = |option: &SceneOption<Setup>| {
-            names_stage
-                && OF_ONE_STAGE.contains(&option.about.name)
-                && option.get(setup) == option.get(&default)
+            names_stage && OF_ONE_STAGE.contains(&option.about.name) && is_as_in(&default, option)
+        };
+        // A later set-up is the first with some changes, and need not repeat what only others change.
+        let is_later = options.iter().any(|option| !is_as_in(&setups[0], option));
+        let is_inherited = |option: &SceneOption<Setup>| {
+            is_later
+                && !SELF_EXPLAINING.contains(&option.about.name)
+                && is_as_in(&setups[0], option)
         };
         let words: Vec<String> = options
             .iter()
-            .filter(|it| !is_implied(it))
+            .filter(|it| !is_implied(it) && !is_inherited(it))
             .map(|option| words(option, setup, setups))
             .collect();
         printable(&words.join(", ")).into_owned()
@@ -74,8 +81,8 @@ fn words_of(setups: &[Setup], options: &[&SceneOption<Setup>]) -> Vec<String> {
 fn words(option: &SceneOption<Setup>, setup: &Setup, all: &[Setup]) -> String {
     let (name, values) = (option.about.name, option.get(setup));
     let lengths_tell = || {
-        name.ends_with("light")
-            && are_distinct(&all.iter().map(|it| option.get(it).len()).collect::<Vec<_>>())
+        let mut others = all.iter().map(|it| option.get(it));
+        name.ends_with("light") && others.all(|it| it == values || it.len() != values.len())
     };
     match &values[..] {
         [] if name.ends_with("node") => "all nodes".into(),

@@ -16,6 +16,16 @@ fn labels(json: &Value) -> Vec<&str> {
 }
 
 #[test]
+fn the_answer_comes_first_and_further_columns_on_request() {
+    let folder = Folder::new();
+    let bench =
+        |flag: &str| folder.run(&format!("bench --model phong --size 48x36 --time 0.01 {flag}"));
+    let (brief, detailed) = (bench(""), bench("--details"));
+    assert!(brief.starts_with("phong: per pixel") && !brief.contains("pixel runs"), "{brief}");
+    assert!(detailed.contains("pixel runs") && detailed.contains("quads"), "{detailed}");
+}
+
+#[test]
 fn labels_name_only_what_differs_and_each_command_draws_its_set_up() {
     let folder = Folder::new();
     folder.write("art/fast.glsl", folder.run("model ggx"));
@@ -26,6 +36,10 @@ fn labels_name_only_what_differs_and_each_command_draws_its_set_up() {
         (
             "--vs '--mesh cube' --vs '--stage vertex'",
             &["pixel, sphere", "pixel, cube", "vertex, sphere"],
+        ),
+        (
+            "--light 0,0,1 --light 1,0,0 --vs '--msaa 4' --vs '--light 0,1,0'",
+            &["2 lights, msaa 1", "msaa 4", "1 light"],
         ),
         ("--vs ''", &["blinn-phong", "blinn-phong (2)"]),
         ("--vs \"--albedo #4060c0\"", &["default albedo", "albedo #4060c0"]),
