@@ -170,7 +170,7 @@ fn a_sweep_measures_each_value_in_order() {
         ("--over triangles --values 1,16 --mesh t.obj", vec![1.0, 16.0], true),
         ("--over size --values 24,64x48", vec![24.0, 48.0], false),
         ("--over distance --values 3,6,100000", vec![3.0, 6.0], true),
-        ("--over lights", vec![1.0, 2.0, 3.0, 4.0], false),
+        ("--over lights", vec![1.0, 2.0, 3.0, 4.0, 8.0, 16.0, 32.0], false),
         ("--over layers --values 1,3", vec![1.0, 3.0], false),
     ] {
         let json = sweep(flags);
@@ -206,7 +206,7 @@ fn an_interrupted_sweep_keeps_its_points() {
     let log = ValidationLog::default();
     let lab = lab(&Device::headless(Some(&log)).unwrap());
     let steps = Axis::Lights.default_steps(&lab).unwrap();
-    let stop = |share: f64| if share > 0.5 { bail!(Interrupted) } else { Ok(()) };
+    let stop = |share: f64| if share > 2.0 / 7.0 { bail!(Interrupted) } else { Ok(()) };
     let sweep =
         sweep::run(&lab, Axis::Lights, steps, Budget::Exactly(Duration::from_millis(5)), &stop)
             .unwrap();

@@ -107,7 +107,7 @@ fn the_panel_and_the_wipe_answer_the_mouse() {
     let desktop = open(&folder, &format!("{CELLS} --paused"));
     let panel = layout().size().x;
     // The "knot" chip.
-    desktop.xdotool(&format!("mousemove --window WINDOW {} 269 sleep 0.3 click 1", panel + 128));
+    desktop.xdotool(&format!("mousemove --window WINDOW {} 295 sleep 0.3 click 1", panel + 128));
     shows(&desktop, &folder, &format!("{CELLS} --mesh knot"));
 
     desktop.xdotool("key v");
@@ -153,8 +153,8 @@ fn a_saved_model_reloads_and_a_broken_one_leaves_the_last_good() {
     folder.write("my.glsl", source("toon"));
     shows(&desktop, &folder, "--model toon --size 400x400");
 
-    folder.write("my.glsl", source("phong").replace("reflect(", "deflect("));
-    eventually("the error", || folder.read("log").contains("my.glsl:8:").then_some(()));
+    folder.write("my.glsl", source("phong").replace("dot(mirrored", "dote(mirrored"));
+    eventually("the error", || folder.read("log").contains("my.glsl:9:").then_some(()));
     desktop.xdotool("key Escape");
     shows(&desktop, &folder, "--model toon --size 400x400");
 
