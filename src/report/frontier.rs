@@ -80,7 +80,7 @@ fn plot(advice: &Advice, is_best: impl Fn(&Point) -> bool) -> String {
     svg += &format!("\n<polyline points=\"{}\"/>\n", corners.join(" "));
     for (index, point) in points.iter().enumerate() {
         let (x, y) = (x(ms(point)), y(point.patch));
-        let (offset, anchor) = if x > 0.7 * WIDTH { (0.0, "end") } else { (12.0, "start") };
+        let (offset, anchor) = if x > WIDTH / 2.0 { (0.0, "end") } else { (12.0, "start") };
         svg += &format!(
             "<g data-point=\"{index}\" tabindex=\"0\" role=\"button\" aria-pressed=\"{}\"><title>{label}</title><circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"8\"/>\
              <text x=\"{:.1}\" y=\"{:.1}\" text-anchor=\"{anchor}\">{label}</text></g>\n",

@@ -44,17 +44,20 @@ pub fn run(lab: &Lab, trials: &mut Trials, may_bake: bool) -> Result<()> {
         Lever::all_for(&reference.setup, content, lab.device().adapter.optional.float16)?;
     let mut search = Search { trials, lights, materials };
 
-    let staged = search.move_lights(&reference)?;
+    // Culling comes first, since it halves what a light costs at the vertices.
+    let culling = Vec::from_iter(levers.extract_if(.., |it| matches!(it, Lever::FrontFaces)));
+    let (base, _) = search.pull(reference.clone(), &culling)?;
+    let staged = search.move_lights(&base)?;
     if !matches!(reference.setup.settings.model.name.as_str(), "lambert" | "blinn-phong") {
         levers.push(Lever::fit_blinn_phong(judge, &staged.setup)?);
     }
     let (first, left_out) = search.pull(staged.clone(), &levers)?;
     // Without the stages' error, these may pass, and gain more than the stages did.
-    if staged.setup != reference.setup {
+    if staged.setup != base.setup {
         let kept: Vec<Lever> =
             levers.iter().filter(|it| it.pulled(&first.setup) == first.setup).cloned().collect();
-        let (start, _) = search.pull(reference.clone(), &left_out)?;
-        if start.setup != reference.setup {
+        let (start, _) = search.pull(base.clone(), &left_out)?;
+        if start.setup != base.setup {
             let start = search.move_lights(&start)?;
             search.pull(start, &kept)?;
         }
