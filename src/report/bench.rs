@@ -41,7 +41,9 @@ pub fn report(header: &Header, experiment: &Experiment, bench: &Bench) -> Report
             or_none(timing.gpu_ms, |ms| format!("{:.1}%", 100.0 * ms.precision())),
             or_none(timing.draw_ms, |ms| duration(ms.estimate)),
             or_none(timing.wall_ms, duration),
-            or_none(timing.lighting_ms, |ms| duration(ms.estimate)),
+            or_none(timing.lighting_ms, |ms| {
+                if ms.holds(0.0) { "about 0".into() } else { duration(ms.estimate) }
+            }),
             or_none(timing.shadow_ms, |ms| duration(ms.estimate)),
             or_none(timing.vertex_invocations, count),
             or_none(timing.shaded_lanes, count),
