@@ -165,7 +165,7 @@ mod tests {
             world.mesh.source = MeshSource::Shape(rng.choice([Shape::Knot, Shape::Cube]).unwrap());
             world.mesh.triangles = rng.choice([None, Some(500), Some(900)]).unwrap();
         }
-        world.mesh.subdivide = rng.u32(0..3);
+        (world.mesh.subdivide, world.mesh.max_edge) = (rng.u32(0..3), rng.bool().then_some(0.25));
         world.mesh.assets =
             ["a", "b c"][..rng.usize(0..3)].iter().map(|name| folder.join(name)).collect();
         world.faces = rng.choice([None, Some(Faces::Both), Some(Faces::Front)]).unwrap();

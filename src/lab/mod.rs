@@ -47,7 +47,7 @@ impl Lab {
         let mut assets = self.assets.clone();
         assets.retain(|old| experiment.setups().any(|setup| old.content.serves(setup)));
         for content in import::contents(&experiment, &self.contents())? {
-            assets.push(Assets::upload(self.device(), content)?);
+            assets.push(Assets::upload_beside(self.device(), content, &self.assets)?);
         }
         Ok(Self { experiment, assets, pipelines: self.pipelines.clone(), one_core: self.one_core })
     }

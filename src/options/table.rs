@@ -59,6 +59,8 @@ pub static SETUP: LazyLock<Vec<SceneOption<Setup>>> = LazyLock::new(|| {
             .set_by(set_triangles),
         Row::new("subdivide", "K", field!(world.mesh.subdivide),
             "Split each triangle in four, K times"),
+        Row::new("max-edge", "LENGTH", field!(world.mesh.max_edge),
+            "Split only the edges that are longer than this share of the mesh's radius"),
         Row::repeated("assets", "DIR",
             |it| it.world.mesh.assets.iter().map(PathBuf::text).collect(),
             |it, text| PathBuf::parse(text).map(|folder| it.world.mesh.assets.push(folder)),

@@ -60,6 +60,19 @@ pub struct Assets {
 impl Assets {
     /// Uploads the mesh and the environment. Textures follow when a pass first needs them.
     pub fn upload(device: &Arc<Device>, content: Content) -> Result<Arc<Self>> {
+        Self::upload_beside(device, content, &[])
+    }
+
+    /// The same, sharing the textures of any of the `others` that has the same ones.
+    pub fn upload_beside(
+        device: &Arc<Device>,
+        content: Content,
+        others: &[Arc<Self>],
+    ) -> Result<Arc<Self>> {
+        let is_twin = |other: &&Arc<Self>| {
+            Arc::ptr_eq(&other.device, device) && other.content.has_images_of(&content)
+        };
+        let textures = others.iter().find(is_twin).map(|twin| twin.textures.clone());
         let environment = content.environment.as_ref().map(|it| upload_environment(device, it));
         Ok(Arc::new(Self {
             geometry: Geometry::upload(device, &content.mesh)?,
@@ -67,7 +80,7 @@ impl Assets {
             content,
             atlases: Latest::default(),
             baked_lights: Latest::default(),
-            textures: Arc::default(),
+            textures: textures.unwrap_or_default(),
             shadow_map: Arc::default(),
             device: device.clone(),
         }))

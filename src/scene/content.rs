@@ -11,7 +11,7 @@ use super::environment::Environment;
 use super::lightmap::LightmapImage;
 use super::mesh::Mesh;
 use super::rig::Rig;
-use super::subdivide::subdivide;
+use super::subdivide::{split_long_edges, subdivide};
 use super::texture::Texture;
 use super::{Color, ColorSpace, EnvironmentSource, MeshChoice, Setup, Shape, World, limits, order};
 
@@ -112,7 +112,17 @@ impl Content {
 
     /// Whether its original is also that of `mesh`.
     pub fn has_original_of(&self, mesh: &MeshChoice) -> bool {
-        MeshChoice { subdivide: mesh.subdivide, ..self.loaded_for.world.mesh.clone() } == *mesh
+        let &MeshChoice { subdivide, max_edge, .. } = mesh;
+        MeshChoice { subdivide, max_edge, ..self.loaded_for.world.mesh.clone() } == *mesh
+    }
+
+    /// Whether `other` has the very same images, and no others.
+    pub fn has_images_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.original, &other.original)
+            && Arc::ptr_eq(&self.ramp, &other.ramp)
+            && self.texture.as_ref().map(Arc::as_ptr) == other.texture.as_ref().map(Arc::as_ptr)
+            && self.lightmap.is_empty()
+            && other.lightmap.is_empty()
     }
 
     /// What the user should hear about it, a line each.
@@ -151,7 +161,6 @@ impl Content {
 /// Applies what `setup` changes in a mesh. Where it changes nothing, the mesh is shared.
 fn adapt(original: &Original, Setup { world, settings }: &Setup) -> Result<Arc<Mesh>> {
     let (mut mesh, times) = (original.mesh.clone(), world.mesh.subdivide);
-    limits::check_subdivided(mesh.triangle_count() as u64, times)?;
     if world.material.texture.is_some() && mesh.uvs.is_empty() {
         let project = |point: &Vec3| Vec2::new(1.0 + point.x, 1.0 - point.y) / 2.0;
         Arc::make_mut(&mut mesh).uvs = original.mesh.positions.iter().map(project).collect();
@@ -159,10 +168,15 @@ fn adapt(original: &Original, Setup { world, settings }: &Setup) -> Result<Arc<M
     if settings.color_space == ColorSpace::Gamma && original.decoded_colors {
         Arc::make_mut(&mut mesh).colors.iter_mut().for_each(|color| *color = encode_srgb(*color));
     }
-    if times > 0 {
-        let mut fine = (1..times).fold(subdivide(&mesh), |coarse, _| subdivide(&coarse));
-        order::optimize(&mut fine);
-        mesh = Arc::new(fine);
+    if let Some(most) = world.mesh.max_edge {
+        mesh = Arc::new(split_long_edges(&mesh, most)?);
+    }
+    limits::check_subdivided(mesh.triangle_count() as u64, times)?;
+    for _ in 0..times {
+        mesh = Arc::new(subdivide(&mesh));
+    }
+    if mesh.triangle_count() > original.mesh.triangle_count() {
+        order::optimize(Arc::make_mut(&mut mesh));
     }
     Ok(mesh)
 }

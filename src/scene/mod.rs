@@ -33,7 +33,7 @@ mod settings;
 mod setup;
 mod shapes;
 mod studio;
-mod subdivide;
+pub mod subdivide;
 mod surface;
 pub mod text;
 pub mod texture;

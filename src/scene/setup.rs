@@ -91,6 +91,10 @@ fn check_world(world: &World) -> Result<()> {
         material.roughness.is_none_or(|value| (0.0..=1.0).contains(&value)),
         "--roughness is from 0 to 1"
     );
+    ensure!(
+        mesh.max_edge.is_none_or(|length| length > 0.0),
+        "--max-edge is a length above 0, such as 0.1"
+    );
     ensure!(mesh.triangles != Some(0), "--triangles is at least 1");
     ensure!(
         mesh.triangles.is_none() || mesh.file().is_none(),

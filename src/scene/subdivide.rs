@@ -1,34 +1,78 @@
-//! Splits each triangle in four, without moving the surface.
+//! Splits triangles into smaller ones, without moving the surface.
 
 use std::ops::{Add, Mul};
 
+use anyhow::{Result, ensure};
+use glam::Vec3;
 use rayon::prelude::*;
 
+use super::limits::MAX_TRIANGLES;
 use super::mesh::{Mesh, Part};
 
-/// The mesh with a new vertex in the middle of each edge.
+/// The mesh with each triangle split in four.
 pub fn subdivide(mesh: &Mesh) -> Mesh {
-    // Sorting brings together the triangles that share an edge, so that they share its middle.
-    let edge_at = |corner: usize| {
-        let (from, to) =
-            (mesh.indices[corner], mesh.indices[corner - corner % 3 + (corner + 1) % 3]);
-        ([from.min(to), from.max(to)], corner as u32)
+    split(mesh, &(0..mesh.indices.len()).collect::<Vec<_>>())
+}
+
+/// The mesh with its edges halved until none is longer than `most`. Small triangles stay as they are.
+pub fn split_long_edges(mesh: &Mesh, most: f32) -> Result<Mesh> {
+    let too_many = format!(
+        "--max-edge {most} would pass the limit of 32 million triangles: choose a longer one"
+    );
+    let area = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| mesh.positions[index as usize]);
+        f64::from((b - a).cross(c - a).length() / 2.0)
     };
-    let mut corners: Vec<_> = (0..mesh.indices.len()).map(edge_at).collect();
+    // No triangle will be larger than half a square of that side.
+    let least =
+        2.0 * mesh.indices.as_chunks().0.iter().map(area).sum::<f64>() / f64::from(most).powi(2);
+    ensure!(least <= MAX_TRIANGLES as f64, too_many);
+    let mut mesh = mesh.clone();
+    loop {
+        // Only the edge decides, so both of its triangles agree and no crack opens between them.
+        let is_long = |&corner: &usize| {
+            let [from, to] = edge_from(&mesh, corner).map(|index| mesh.positions[index as usize]);
+            from.distance_squared(to) > most * most
+        };
+        let long: Vec<usize> = (0..mesh.indices.len()).filter(is_long).collect();
+        if long.is_empty() {
+            return Ok(mesh);
+        }
+        ensure!((mesh.triangle_count() + long.len()) as u64 <= MAX_TRIANGLES, too_many);
+        mesh = split(&mesh, &long);
+    }
+}
+
+/// The ends of the edge from a `corner` to the next of its triangle, the lower index first.
+fn edge_from(mesh: &Mesh, corner: usize) -> [u32; 2] {
+    let (from, to) = (mesh.indices[corner], mesh.indices[corner - corner % 3 + (corner + 1) % 3]);
+    [from.min(to), from.max(to)]
+}
+
+/// The mesh with a new vertex in the middle of the edge from each of these `corners`.
+fn split(mesh: &Mesh, corners: &[usize]) -> Mesh {
+    // Sorting brings together the triangles that share an edge, so that they share its middle.
+    let mut corners: Vec<_> = corners.iter().map(|&at| (edge_from(mesh, at), at as u32)).collect();
     corners.par_sort_unstable();
+    let mut indices = Vec::with_capacity(mesh.indices.len() + 3 * corners.len());
     let mut edges: Vec<[u32; 2]> = Vec::new();
-    let mut middles = vec![0; mesh.indices.len()];
+    let mut middles = vec![None; mesh.indices.len()];
     for (edge, corner) in corners {
         if edges.last() != Some(&edge) {
             edges.push(edge);
         }
-        middles[corner as usize] = (mesh.positions.len() + edges.len() - 1) as u32;
+        middles[corner as usize] = Some((mesh.positions.len() + edges.len() - 1) as u32);
     }
 
-    let mut indices = Vec::with_capacity(4 * mesh.indices.len());
-    for (&[a, b, c], &[ab, bc, ca]) in mesh.indices.as_chunks().0.iter().zip(middles.as_chunks().0)
-    {
-        indices.extend([a, ab, ca, ab, b, bc, ca, bc, c, ab, bc, ca]);
+    let (positions, mut parts) = (with_middles(&mesh.positions, &edges), Vec::new());
+    for part in &mesh.parts {
+        let (start, own) =
+            (indices.len() as u32, part.indices.start as usize..part.indices.end as usize);
+        let triangles = mesh.indices[own.clone()].as_chunks().0.iter();
+        for (&triangle, &middles) in triangles.zip(middles[own].as_chunks().0) {
+            add_pieces(&mut indices, triangle, middles, &positions);
+        }
+        parts.push(Part { indices: start..indices.len() as u32, ..part.clone() });
     }
     let mut normals = with_middles(&mesh.normals, &edges);
     // Left short, a blended normal is the very one that the pixel there had. Shaders normalize it.
@@ -44,12 +88,8 @@ pub fn subdivide(mesh: &Mesh) -> Mesh {
             *tangent = mesh.tangents[from as usize];
         }
     }
-    let grown = |part: &Part| Part {
-        indices: 4 * part.indices.start..4 * part.indices.end,
-        ..part.clone()
-    };
     Mesh {
-        positions: with_middles(&mesh.positions, &edges),
+        positions,
         normals,
         uvs: with_middles(&mesh.uvs, &edges),
         second_uvs: with_middles(&mesh.second_uvs, &edges),
@@ -57,7 +97,31 @@ pub fn subdivide(mesh: &Mesh) -> Mesh {
         colors: with_middles(&mesh.colors, &edges),
         alphas: with_middles(&mesh.alphas, &edges),
         indices,
-        parts: mesh.parts.iter().map(grown).collect(),
+        parts,
+    }
+}
+
+/// Adds the triangles that one falls into, given the middles of those of its edges that are split.
+fn add_pieces(
+    indices: &mut Vec<u32>,
+    [a, b, c]: [u32; 3],
+    middles: [Option<u32>; 3],
+    positions: &[Vec3],
+) {
+    let length = |from: u32, to: u32| positions[from as usize].distance(positions[to as usize]);
+    match middles {
+        [None, None, None] => indices.extend([a, b, c]),
+        [Some(ab), None, None] => indices.extend([a, ab, c, ab, b, c]),
+        // What is left beside the tip is a quad, which is cut along its shorter diagonal.
+        [Some(ab), Some(bc), None] if length(a, bc) < length(ab, c) => {
+            indices.extend([ab, b, bc, a, ab, bc, a, bc, c])
+        }
+        [Some(ab), Some(bc), None] => indices.extend([ab, b, bc, a, ab, c, ab, bc, c]),
+        [Some(ab), Some(bc), Some(ca)] => {
+            indices.extend([a, ab, ca, ab, b, bc, ca, bc, c, ab, bc, ca])
+        }
+        // The other cases are those above, from another corner.
+        [ab, bc, ca] => add_pieces(indices, [b, c, a], [bc, ca, ab], positions),
     }
 }
 
@@ -98,5 +162,30 @@ mod tests {
             assert!((volume(&fine) - volume(&coarse)).abs() < 1e-5);
             assert!(fine.positions.len() < 4 * coarse.positions.len());
         }
+    }
+
+    #[test]
+    fn only_long_edges_are_split_and_no_crack_opens() {
+        let mut rng = fastrand::Rng::with_seed(16);
+        for shape in [Shape::Cube, Shape::Knot, Shape::Torus, Shape::Sphere].repeat(3) {
+            let (mut coarse, most) = (shape.mesh(rng.u32(12..400)), 0.05 + 0.3 * rng.f32());
+            let stretch = Vec3::new(1.0, rng.f32(), 0.05 + rng.f32());
+            coarse.positions.iter_mut().for_each(|point| *point *= stretch);
+            let fine = split_long_edges(&coarse, most).unwrap();
+            assert!((volume(&fine) - volume(&coarse)).abs() < 1e-5);
+            assert_eq!(fine.parts.last().unwrap().indices.end as usize, fine.indices.len());
+            // In a closed mesh, each edge is also that of another triangle.
+            let mut open = std::collections::HashMap::<_, i32>::new();
+            for (corner, &index) in fine.indices.iter().enumerate() {
+                let next = fine.indices[corner - corner % 3 + (corner + 1) % 3];
+                let ends = [index, next].map(|at| fine.positions[at as usize]);
+                assert!(ends[0].distance(ends[1]) <= most * 1.0001);
+                let [from, to] = ends.map(|end| (end + 0.0).to_array().map(f32::to_bits));
+                *open.entry([from.min(to), from.max(to)]).or_default() += from.cmp(&to) as i32;
+            }
+            assert!(shape != Shape::Cube || open.values().all(|&count| count == 0));
+            assert_eq!(split_long_edges(&fine, most).unwrap(), fine);
+        }
+        assert!(split_long_edges(&Shape::Cube.mesh(12), 1e-5).is_err());
     }
 }

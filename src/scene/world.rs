@@ -28,6 +28,8 @@ pub struct MeshChoice {
     pub triangles: Option<u32>,
     /// How many times each triangle is split in four.
     pub subdivide: u32,
+    /// Before that, edges are split until none is longer than this share of the mesh's radius.
+    pub max_edge: Option<f32>,
     /// Further folders that a file's materials and textures may be read from.
     pub assets: Vec<PathBuf>,
     /// The file whose centre and size, with all its nodes, place this one in place of its own.
@@ -145,6 +147,7 @@ impl Default for World {
                 source: MeshSource::Shape(Shape::Sphere),
                 triangles: None,
                 subdivide: 0,
+                max_edge: None,
                 assets: Vec::new(),
                 fit_to: None,
                 nodes: Vec::new(),

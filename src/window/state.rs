@@ -136,7 +136,7 @@ impl EditorState {
     pub fn set_mesh(&mut self, source: MeshSource) {
         let mut setup = self.edited_mut().clone();
         setup.world.mesh.set_source(source);
-        setup.world.mesh.subdivide = 0;
+        (setup.world.mesh.subdivide, setup.world.mesh.max_edge) = (0, None);
         if self.is_pinned() && self.editing > 0 {
             self.plan.line_up(&mut setup);
         }

@@ -25,6 +25,10 @@ pub fn show(ui: &mut Ui, state: &mut EditorState, view: Option<&Viewpoint>) {
     }
     mesh.subdivide =
         slider(ui, "Subdivide", mesh.subdivide, 0..=6, false).unwrap_or(mesh.subdivide);
+    // No edge is longer than the mesh is wide.
+    if let Some(length) = slider(ui, "Max edge", mesh.max_edge.unwrap_or(2.0), 0.05..=2.0, true) {
+        mesh.max_edge = (length < 2.0).then_some(length);
+    }
     if let Some(names) = view.map(|view| &view.content.original.nodes).filter(|it| !it.is_empty()) {
         let title = format!("Nodes ({})", names.len());
         CollapsingHeader::new(title)
