@@ -175,11 +175,8 @@ pub fn label_of_changes(reference: &Setup, setup: &Setup) -> String {
         .collect();
     let others = [
         (
-            world.mesh.subdivide > reference.world.mesh.subdivide,
-            format!(
-                "{}× the triangles",
-                1_u64 << (2 * world.mesh.subdivide.saturating_sub(reference.world.mesh.subdivide))
-            ),
+            world.mesh.max_edge != reference.world.mesh.max_edge,
+            format!("edges split to {}", world.mesh.max_edge.unwrap_or_default()),
         ),
         (!settings.vertex_highlights, "no vertex highlights".into()),
         (!dropped.is_empty(), format!("no {} map", dropped.join(" or "))),

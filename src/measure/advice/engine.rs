@@ -9,7 +9,7 @@ use crate::scene::{Light, LightKind, LightingStage, Precision, Setup};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
-    /// Unity's Universal Render Pipeline, on its Forward path.
+    /// Unity's Universal Render Pipeline.
     Urp,
     /// Godot 4.4 and later.
     Godot,
@@ -41,7 +41,7 @@ impl Engine {
             (Self::Urp, LightingStage::Vertex) => {
                 !has_sun && lights.len() <= 8 && !settings.vertex_highlights
             }
-            (Self::Godot, LightingStage::Mixed) => false,
+            (Self::Godot, LightingStage::Mixed | LightingStage::Deferred) => false,
             (_, LightingStage::Baked) => settings.bake.target == BakeTarget::Lightmap,
             _ => true,
         };
@@ -85,8 +85,16 @@ impl Engine {
             "Lighting > Environment > Sun Source: the first --light above",
             "",
         );
-        let finer = "Subdivide the mesh before importing it, without smoothing";
-        say(setup.world.mesh.subdivide != reference.world.mesh.subdivide, finer, finer);
+        let finer = format!(
+            "Before importing the mesh, subdivide its large faces until no edge is longer than {} of its radius",
+            setup.world.mesh.max_edge.unwrap_or_default()
+        );
+        say(setup.world.mesh.max_edge != reference.world.mesh.max_edge, &finer, &finer);
+        say(
+            settings.stage == LightingStage::Deferred,
+            "Universal Renderer > Rendering Path: Deferred",
+            "",
+        );
         let has_model =
             |name: &str| settings.model.name == name && settings.model != reference.settings.model;
         say(

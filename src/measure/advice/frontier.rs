@@ -100,16 +100,16 @@ impl Point {
 
 /// The reference, and the most promising of the `trials`. Those that look the same have also been
 /// checked in the views that the search did not use.
-pub(super) fn finalists(trials: &Trials) -> Result<Vec<Point>> {
+pub(super) fn finalists(trials: &mut Trials) -> Result<Vec<Point>> {
     let (judge, max_error) = (trials.judge, trials.max_error);
-    let mut by_cost: Vec<&Trial> = trials.all[1..].iter().collect();
+    let mut by_cost: Vec<Trial> = trials.all[1..].to_vec();
     by_cost.sort_by(|a, b| a.cost.total_cmp(&b.cost));
 
     let mut points = vec![Point::new(judge, &judge.reference, Worst::default(), max_error)?];
     let (mut least_error, mut passing) = (f64::MAX, 0);
-    for trial in by_cost.iter().filter(|trial| trials.passes(trial)) {
+    for trial in by_cost.iter().filter(|trial| trial.worst.patch < max_error) {
         if passing < FINALISTS[0] && (passing == 0 || trial.worst.patch < 0.8 * least_error) {
-            let unseen = judge.worst(&trial.setup, SEARCH_VIEWS..judge.views.len(), max_error)?;
+            let unseen = trials.check(&trial.setup)?;
             let point = Point::new(judge, &trial.setup, trial.worst.max(unseen), max_error)?;
             (least_error, passing) =
                 (least_error.min(point.patch), passing + usize::from(point.looks_same));
@@ -128,7 +128,7 @@ pub(super) fn finalists(trials: &Trials) -> Result<Vec<Point>> {
         points.push(Point::new(
             judge,
             &trial.setup,
-            judge.worst(&trial.setup, 0..SEARCH_VIEWS, f64::MAX)?,
+            trial.worst.max(judge.worst(&trial.setup, 0..SEARCH_VIEWS, f64::MAX)?),
             max_error,
         )?);
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use image::RgbImage;
 
+use super::levers::deferred;
 use super::views::View;
 use crate::lab::Lab;
 use crate::measure::bench::{self, Bench};
@@ -50,7 +51,9 @@ pub struct Judge {
 impl Judge {
     /// Prepares to judge against `reference`.
     pub fn new(lab: &Lab, reference: Setup, views: Vec<View>) -> Result<Self> {
-        let target = Target::new(lab.device(), Lab::target_desc(&reference.settings))?;
+        // A target with a G-buffer serves every stage.
+        let widest = deferred(&reference).unwrap_or_else(|| reference.clone());
+        let target = Target::new(lab.device(), Lab::target_desc(&widest.settings))?;
         Ok(Self {
             pictures: vec![OnceCell::new(); views.len()],
             order: RefCell::new((0..views.len()).collect()),

@@ -4,11 +4,10 @@ use anyhow::Result;
 use glam::Vec3;
 
 use super::judge::Judge;
-use crate::scene::color::decode_srgb;
-use crate::scene::mesh::Faces;
+use crate::scene::mesh::{Faces, Mesh};
+use crate::scene::subdivide::split_long_edges;
 use crate::scene::{
-    Color, ColorSpace, Content, EnvironmentSource, Light, LightingModel, LightingStage, Precision,
-    Setup,
+    Color, ColorSpace, Content, EnvironmentSource, LightingModel, LightingStage, Precision, Setup,
 };
 
 /// A change that leaves the lights and the stages alone.
@@ -118,65 +117,29 @@ fn rounded(color: Vec3) -> Vec3 {
     (1000.0 * color).round() / 1000.0
 }
 
-/// A set-up's lights in the order in which they should be done per pixel.
-pub struct LightOrder {
-    /// As they rank in the set-up.
-    given: Vec<Light>,
-    best: Vec<Light>,
+/// `setup` at the deferred stage, if it can be drawn so.
+pub fn deferred(setup: &Setup) -> Option<Setup> {
+    Some(setup.changed(|it| it.settings.stage = LightingStage::Deferred))
+        .filter(|it| it.check().is_ok())
 }
 
-impl LightOrder {
-    /// Draws each light alone at both stages, to see which lose most at the vertices.
-    pub fn find(judge: &Judge, content: &Content) -> Result<Self> {
-        let explicit = content.explicit(&judge.reference)?;
-        let given: Vec<Light> = explicit.world.ranked_lights().copied().collect();
-        let decoded: [f32; 256] =
-            std::array::from_fn(|byte| decode_srgb(Vec3::splat(byte as f32 / 255.0)).x);
-        let loss = |light: &Light| -> Result<f64> {
-            if explicit.world.lights_of(light.kind).count() == 1 {
-                return Ok(0.0);
-            }
-            let [vertex, pixel] = [LightingStage::Vertex, LightingStage::Pixel].map(|stage| {
-                explicit.changed(|Setup { world, settings }| {
-                    (world.lights, world.ambient, world.environment) =
-                        (vec![*light], Some(Color::BLACK), Some(EnvironmentSource::None));
-                    (settings.stage, settings.shadows) = (stage, false);
-                })
-            });
-            let (mut at_vertices, mut at_pixels, mut sum) =
-                (judge.painter(&vertex)?, judge.painter(&pixel)?, 0.0);
-            for view in 0..3 {
-                let apart = |(a, b): (&u8, &u8)| {
-                    f64::from(decoded[usize::from(*a)] - decoded[usize::from(*b)]).powi(2)
-                };
-                sum += at_vertices(view)?
-                    .iter()
-                    .zip(at_pixels(view)?.iter())
-                    .filter(|(a, b)| a != b)
-                    .map(apart)
-                    .sum::<f64>();
-            }
-            Ok(sum)
-        };
-        let mut losses: Vec<(Light, f64)> =
-            given.iter().map(|light| Ok((*light, loss(light)?))).collect::<Result<_>>()?;
-        // The kinds keep their rank, and the light that casts the shadows its place.
-        let fixed = usize::from(explicit.has_shadows());
-        losses[fixed..]
-            .sort_by(|a, b| (a.0.kind as u8).cmp(&(b.0.kind as u8)).then(b.1.total_cmp(&a.1)));
-        Ok(Self { given, best: losses.into_iter().map(|(light, _)| light).collect() })
-    }
-
-    /// How many lights there are.
-    pub fn count(&self) -> usize {
-        self.given.len()
-    }
-
-    /// Has `setup` do the best `count` lights per pixel. They are named only if they are not first.
-    pub fn put_first(&self, count: usize, setup: &mut Setup) {
-        if !self.best[..count].iter().all(|light| self.given[..count].contains(light)) {
-            setup.world.set_lights(self.best.clone());
+/// For each of the rising `budgets`, the shortest `--max-edge` that adds no more triangles than that.
+pub fn edge_lengths(mesh: &Mesh, budgets: [usize; 3]) -> Vec<f32> {
+    let lengths = [1.0, 10.0, 100.0]
+        .into_iter()
+        .flat_map(|scale: f32| [7.0, 5.0, 3.0, 2.0, 1.5, 1.0].map(|it: f32| it / (10.0 * scale)));
+    let mut chosen = [None; 3];
+    for length in lengths {
+        let Ok(fine) = split_long_edges(mesh, length) else { break };
+        let added = fine.triangle_count() - mesh.triangle_count();
+        for (choice, budget) in chosen.iter_mut().zip(budgets) {
+            *choice = (1..=budget).contains(&added).then_some(length).or(*choice);
         }
-        setup.settings.pixel_lights = Some(count as u32);
+        if added > budgets[2] {
+            break;
+        }
     }
+    let mut chosen: Vec<f32> = chosen.into_iter().flatten().collect();
+    chosen.dedup();
+    chosen
 }

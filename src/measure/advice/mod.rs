@@ -5,6 +5,7 @@ mod frontier;
 mod judge;
 mod levels;
 mod levers;
+mod light_order;
 mod search;
 mod stages;
 mod trials;
@@ -17,7 +18,7 @@ use serde::Serialize;
 
 use self::judge::Judge;
 use self::levels::Shrinker;
-use self::trials::{SEARCH_VIEWS, Trials};
+use self::trials::{ALL_VIEWS, Trials};
 pub use self::{
     engine::Engine,
     frontier::Point,
@@ -31,9 +32,6 @@ use super::{Interrupted, brdf};
 use crate::lab::Lab;
 use crate::scene::experiment::SetupId;
 use crate::scene::{Experiment, LightingStage, Precision, Setup};
-
-/// The views that only check the search's result.
-const CHECK_VIEWS: usize = 8;
 
 /// What is asked for.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -151,11 +149,7 @@ pub fn run(
     // 1. Choose the views, and look at all per vertex in them.
     let content = &lab.assets(&reference)?.content;
     let motion = Motion::choose(&reference, content, question.is_static)?;
-    let judge = &Judge::new(
-        lab,
-        reference.clone(),
-        motion.views(&reference, content, SEARCH_VIEWS + CHECK_VIEWS)?,
-    )?;
+    let judge = &Judge::new(lab, reference.clone(), motion.views(&reference, content, ALL_VIEWS)?)?;
     let mut stages = VertexOrPixel::look(lab, judge, max_error, &between(0.0, 0.15))?;
 
     // 2. Search, with rough times and estimated errors.
@@ -164,7 +158,7 @@ pub fn run(
     let mut interrupted = was_interrupted(search::run(lab, &mut trials, question.is_static))?;
 
     // 3. Check the finalists in other views, and time them against the reference.
-    let mut points = frontier::finalists(&trials)?;
+    let mut points = frontier::finalists(&mut trials)?;
     let limit = Duration::from_millis(if interrupted { 300 } else { 1800 });
     let unstoppable = |share: f64| was_interrupted(between(0.7, 0.8)(share)).map(drop);
     let vertex = stages::per_vertex(&reference);

@@ -2,14 +2,17 @@
 //!
 //! Each trial costs a new pipeline, so there can be only a few dozen. The search is greedy: it keeps
 //! each change that saves time and still looks the same. As an early change may use up the error that
-//! a better one needs, it then starts again from each one that was left out.
+//! a better one needs, it then starts again from each one that was left out. If its result fails in
+//! views that it has not seen, it searches again with those too.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 
 use super::engine::Engine;
-use super::levers::{Lever, LightOrder};
+use super::levers::{Lever, deferred, edge_lengths};
+use super::light_order::LightOrder;
+use super::reference_of;
 use super::trials::{Outcome, Trial, Trials};
 use crate::lab::Lab;
 use crate::render::{Target, overdraw};
@@ -24,12 +27,14 @@ const LEAST_SHARE: f64 = 0.04;
 /// The most lights that are tried per pixel beside baked ones.
 const MOST_UNBAKED: usize = 3;
 
-/// No finer subdivision is tried, since its vertices would cost what its pixels save.
-const LEAST_PIXELS_A_TRIANGLE: u64 = 2;
+/// The splits that are tried add one triangle for so many pixels. Beyond the last, the vertices
+/// would cost what the pixels save.
+const PIXELS_AN_ADDED_TRIANGLE: [usize; 3] = [64, 16, 4];
 
 struct Search<'a, 'b> {
     trials: &'a mut Trials<'b>,
     lights: LightOrder,
+    levers: Vec<Lever>,
     /// Each material's name and its share of the shaded lanes, the largest first.
     materials: Vec<(String, f64)>,
 }
@@ -38,43 +43,58 @@ struct Search<'a, 'b> {
 pub fn run(lab: &Lab, trials: &mut Trials, may_bake: bool) -> Result<()> {
     let (judge, reference) = (trials.judge, trials.all[0].clone());
     let content = &lab.assets(&reference.setup)?.content;
-    let (lights, materials) =
-        (LightOrder::find(judge, content)?, material_shares(lab, &reference.setup)?);
-    let mut levers =
-        Lever::all_for(&reference.setup, content, lab.device().adapter.optional.float16)?;
-    let mut search = Search { trials, lights, materials };
-
-    // Culling comes first, since it halves what a light costs at the vertices.
-    let culling = Vec::from_iter(levers.extract_if(.., |it| matches!(it, Lever::FrontFaces)));
-    let (base, _) = search.pull(reference.clone(), &culling)?;
-    let staged = search.move_lights(&base)?;
-    if !matches!(reference.setup.settings.model.name.as_str(), "lambert" | "blinn-phong") {
-        levers.push(Lever::fit_blinn_phong(judge, &staged.setup)?);
-    }
-    let (first, left_out) = search.pull(staged.clone(), &levers)?;
-    // Without the stages' error, these may pass, and gain more than the stages did.
-    if staged.setup != base.setup {
-        let kept: Vec<Lever> =
-            levers.iter().filter(|it| it.pulled(&first.setup) == first.setup).cloned().collect();
-        let (start, _) = search.pull(base.clone(), &left_out)?;
-        if start.setup != base.setup {
-            let start = search.move_lights(&start)?;
-            search.pull(start, &kept)?;
+    let mut search = Search {
+        lights: LightOrder::find(judge, content)?,
+        materials: material_shares(lab, &reference.setup)?,
+        levers: Lever::all_for(&reference.setup, content, lab.device().adapter.optional.float16)?,
+        trials,
+    };
+    let pixels = lab.coverage(&reference.setup)?.pixels as usize;
+    let lengths = edge_lengths(&content.mesh, PIXELS_AN_ADDED_TRIANGLE.map(|each| pixels / each));
+    loop {
+        search.change_shaders(&reference)?;
+        if may_bake {
+            search.bake(lab, &search.trials.best())?;
+        }
+        search.split_edges(&search.trials.best(), &lengths)?;
+        search.move_materials(&search.trials.best())?;
+        search.defer(&search.trials.best())?;
+        if !search.trials.learn_from_check()? {
+            return search.try_the_cheapest(&reference);
         }
     }
-    if may_bake {
-        search.bake(lab, &search.trials.best())?;
-    }
-    search.subdivide(
-        &search.trials.best(),
-        lab.triangles(&reference.setup)?,
-        lab.coverage(&reference.setup)?.pixels,
-    )?;
-    search.move_materials(&search.trials.best())?;
-    search.try_the_cheapest(&reference, &levers)
 }
 
 impl Search<'_, '_> {
+    /// Tries the stages and the levers, in either order.
+    fn change_shaders(&mut self, reference: &Trial) -> Result<()> {
+        // Culling comes first, since it halves what a light costs at the vertices.
+        let is_culling = |lever: &Lever| matches!(lever, Lever::FrontFaces);
+        let (culling, mut levers): (Vec<_>, Vec<_>) =
+            self.levers.iter().cloned().partition(is_culling);
+        let (base, _) = self.pull(reference.clone(), &culling)?;
+        let staged = self.move_lights(&base)?;
+
+        let is_fitted = |lever: &Lever| matches!(lever, Lever::Model(_, Some(_)));
+        let is_dear =
+            !matches!(reference.setup.settings.model.name.as_str(), "lambert" | "blinn-phong");
+        if is_dear && !levers.iter().any(is_fitted) {
+            self.levers.push(Lever::fit_blinn_phong(self.trials.judge, &staged.setup)?);
+            levers.extend(self.levers.last().cloned());
+        }
+        let (first, left_out) = self.pull(staged.clone(), &levers)?;
+        // Without the stages' error, these may pass, and gain more than the stages did.
+        if staged.setup != base.setup {
+            levers.retain(|it| it.pulled(&first.setup) == first.setup);
+            let (start, _) = self.pull(base.clone(), &left_out)?;
+            if start.setup != base.setup {
+                let start = self.move_lights(&start)?;
+                self.pull(start, &levers)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Pulls each lever that helps. Also returns those that would save time but look different.
     fn pull(&mut self, mut best: Trial, levers: &[Lever]) -> Result<(Trial, Vec<Lever>)> {
         let mut left_out = Vec::new();
@@ -169,23 +189,29 @@ impl Search<'_, '_> {
     }
 
     /// Where triangles are large, smaller ones let more of the lights be done at the vertices.
-    fn subdivide(&mut self, from: &Trial, triangles: u64, pixels: u64) -> Result<()> {
+    fn split_edges(&mut self, from: &Trial, lengths: &[f32]) -> Result<()> {
         let mut best = from.clone();
-        for times in
-            (1..).take_while(|times| triangles << (2 * times) <= pixels / LEAST_PIXELS_A_TRIANGLE)
-        {
+        for &length in lengths {
             let settings = &best.setup.settings;
             let per_pixel = match settings.stage {
-                LightingStage::Vertex | LightingStage::Baked => 0,
+                LightingStage::Vertex | LightingStage::Baked => break,
                 LightingStage::Mixed => settings.pixel_lights() as usize,
                 _ => self.lights.count(),
             };
-            let fine = best
-                .setup
-                .changed(|it| it.world.mesh.subdivide = from.setup.world.mesh.subdivide + times);
+            let fine = best.setup.changed(|it| it.world.mesh.max_edge = Some(length));
             best = self.fewest_pixel_lights(&best, &fine, per_pixel)?.0;
         }
         Ok(())
+    }
+
+    /// Where pixels are drawn over, a G-buffer lights each only once.
+    fn defer(&mut self, best: &Trial) -> Result<()> {
+        let own = &self.trials.judge.reference.world;
+        let plain = reference_of(&best.setup).changed(|it| {
+            (it.world.mesh, it.world.lights) = (own.mesh.clone(), own.lights.clone());
+            it.world.file_lights = own.file_lights;
+        });
+        deferred(&plain).map_or(Ok(()), |setup| self.trials.attempt(best, setup).map(drop))
     }
 
     /// Gives a cheaper stage to each material that can bear it.
@@ -242,14 +268,15 @@ impl Search<'_, '_> {
     }
 
     /// The far end of the frontier, for a tight budget.
-    fn try_the_cheapest(&mut self, reference: &Trial, levers: &[Lever]) -> Result<()> {
+    fn try_the_cheapest(&mut self, reference: &Trial) -> Result<()> {
         let is_drastic = |lever: &&Lever| {
             matches!(
                 lever,
                 Lever::Model(_, None) | Lever::NoMap("normal" | "roughness" | "occlusion")
             )
         };
-        let bare = levers
+        let bare = self
+            .levers
             .iter()
             .filter(is_drastic)
             .fold(reference.setup.clone(), |setup, lever| lever.pulled(&setup));

@@ -4,13 +4,18 @@ use anyhow::Result;
 
 use super::engine::Engine;
 use super::judge::{Judge, Worst};
+use super::levers::deferred;
 use crate::measure::sample_queue::Workload;
 use crate::measure::sampler;
 use crate::measure::tiling::{Targets, Tiling};
-use crate::scene::Setup;
+use crate::scene::{Experiment, Setup};
 
-/// The views that the search may use. The judge's others are kept for checking its result.
+/// The views that the search starts with. The judge's others are kept for checking its result.
 pub const SEARCH_VIEWS: usize = 12;
+/// The views of one check.
+const CHECK_VIEWS: usize = 8;
+/// Enough for two checks that fail, and a third.
+pub const ALL_VIEWS: usize = SEARCH_VIEWS + 3 * CHECK_VIEWS;
 /// A change must cut the time by this factor. Less is not worth its error, and may be noise.
 const WORTH_IT: f64 = 0.97;
 
@@ -41,6 +46,12 @@ pub struct Trials<'a> {
     /// The reference is the first.
     pub all: Vec<Trial>,
     pub engine: Option<Engine>,
+    /// How many of the judge's views the search may use.
+    views: usize,
+    /// Each set-up that was timed, with its cost.
+    costs: Vec<(Setup, f64)>,
+    /// Each set-up that was checked in the views after those, with its error there.
+    checks: Vec<(Setup, Worst)>,
     /// With room for enough copies that the drawing outweighs a pass's fixed cost.
     targets: Targets,
     proceed: &'a dyn Fn(f64) -> Result<()>,
@@ -53,12 +64,25 @@ impl<'a> Trials<'a> {
         engine: Option<Engine>,
         proceed: &'a dyn Fn(f64) -> Result<()>,
     ) -> Result<Self> {
-        let lab = judge.lab_for(&judge.reference)?;
+        let setups = [judge.reference.clone()].into_iter().chain(deferred(&judge.reference));
+        let experiment = Experiment::of(setups.map(|setup| (String::new(), setup)));
+        let lab = judge.lab_for(&judge.reference)?.with(experiment)?;
         let plain = Targets::new(&lab, 1)?;
         let targets = Tiling::choose(&lab, &plain, &|_| Ok(()))?.targets.unwrap_or(plain);
         let all =
             vec![Trial { setup: judge.reference.clone(), cost: 1.0, worst: Worst::default() }];
-        Ok(Self { judge, max_error, all, engine, targets, proceed })
+        let (costs, checks) = (vec![(judge.reference.clone(), 1.0)], Vec::new());
+        Ok(Self {
+            judge,
+            max_error,
+            all,
+            engine,
+            views: SEARCH_VIEWS,
+            costs,
+            checks,
+            targets,
+            proceed,
+        })
     }
 
     pub fn passes(&self, trial: &Trial) -> bool {
@@ -86,7 +110,38 @@ impl<'a> Trials<'a> {
     pub fn look_at(&self, setup: &Setup) -> Result<Worst> {
         // Most searches take about this many trials.
         (self.proceed)(1.0 - 0.93_f64.powi(self.all.len() as i32))?;
-        self.judge.worst(setup, 0..SEARCH_VIEWS, self.max_error)
+        self.judge.worst(setup, 0..self.views, self.max_error)
+    }
+
+    /// The error of `setup` in views that the search has not used.
+    pub fn check(&mut self, setup: &Setup) -> Result<Worst> {
+        if let Some((_, worst)) = self.checks.iter().find(|(known, _)| known == setup) {
+            return Ok(*worst);
+        }
+        let worst =
+            self.judge.worst(setup, self.views..self.views + CHECK_VIEWS, self.max_error)?;
+        self.checks.push((setup.clone(), worst));
+        Ok(worst)
+    }
+
+    /// Checks the best trial. If it fails, and views are left for another check, the search gets
+    /// those of this one. Returns whether it should go on with them.
+    pub fn learn_from_check(&mut self) -> Result<bool> {
+        let best = self.best().setup;
+        if self.views + CHECK_VIEWS == ALL_VIEWS
+            || best == self.judge.reference
+            || self.check(&best)?.patch < self.max_error
+        {
+            return Ok(false);
+        }
+        for index in 1..self.all.len() {
+            let trial = self.all[index].clone();
+            if self.passes(&trial) {
+                self.all[index].worst = trial.worst.max(self.check(&trial.setup)?);
+            }
+        }
+        (self.views, self.checks) = (self.views + CHECK_VIEWS, Vec::new());
+        Ok(true)
     }
 
     /// Tries `setup` as an improvement on `from`.
@@ -94,13 +149,11 @@ impl<'a> Trials<'a> {
         if !self.allows(&setup)? {
             return Ok(Outcome::Failed);
         }
-        let known = self.all.iter().find(|trial| trial.setup == setup).cloned();
-        let cost =
-            known.as_ref().map_or_else(|| self.cost(from, &setup), |trial| Ok(trial.cost))?;
+        let cost = self.cost(from, &setup)?;
         if cost > WORTH_IT * from.cost {
             return Ok(Outcome::NoGain);
         }
-        let trial = match known {
+        let trial = match self.all.iter().find(|trial| trial.setup == setup).cloned() {
             Some(trial) => trial,
             None => {
                 let trial = Trial { worst: self.look_at(&setup)?, setup, cost };
@@ -112,7 +165,10 @@ impl<'a> Trials<'a> {
     }
 
     /// Times `setup` in turn with `from`, so that the machine's speed cancels.
-    fn cost(&self, from: &Trial, setup: &Setup) -> Result<f64> {
+    fn cost(&mut self, from: &Trial, setup: &Setup) -> Result<f64> {
+        if let Some(&(_, cost)) = self.costs.iter().find(|(known, _)| known == setup) {
+            return Ok(cost);
+        }
         let workload = |setup: &Setup| -> Result<Workload> {
             Ok(Workload {
                 pass: self.judge.lab_for(setup)?.pass(self.targets.of(setup), setup)?,
@@ -125,6 +181,8 @@ impl<'a> Trials<'a> {
             &[workload(&from.setup)?, workload(setup)?],
             3,
         )?;
-        Ok(from.cost * times[1] / times[0])
+        let cost = from.cost * times[1] / times[0];
+        self.costs.push((setup.clone(), cost));
+        Ok(cost)
     }
 }

@@ -10,6 +10,9 @@ use crate::scene::{Camera, CameraChoice, Content, LightKind, Setup};
 /// Steps of this angle never repeat, so no symmetry of a mesh makes two views alike.
 const GOLDEN_ANGLE: f64 = PI * 0.763_932_022_500_21;
 
+/// More would leave no view for looking round.
+const MOST_FILE_CAMERAS: usize = 6;
+
 /// One way to see a set-up.
 #[derive(Clone, Debug)]
 pub enum View {
@@ -73,10 +76,12 @@ impl Motion {
                 ..Default::default()
             };
             views.extend(
-                (0..content.original.rig.cameras.len().min(count / 3)).map(of_file).map(View::From),
+                (0..content.original.rig.cameras.len().min(MOST_FILE_CAMERAS))
+                    .map(of_file)
+                    .map(View::From),
             );
         }
-        let steps = 1..=count - views.len();
+        let steps = 1..=count.saturating_sub(views.len());
         views.extend(steps.map(|step| self.view(camera, step as f64)));
         Ok(views)
     }
