@@ -251,8 +251,8 @@ pub fn advise(session: &Session, arguments: &Advise) -> Result<()> {
     let &Advise { max_error, is_static, engine, budget, ref output, ref timed } = arguments;
     let mut plan = plans::advised(&timed.figures.scene)?;
     let experiment = plan.experiment(Pairing::ByModel);
-    // The reference is kept in up to 36 views, and each finalist in one.
-    measure::diff::check_memory(&experiment, 180).map_err(usage)?;
+    // The reference is kept in up to 60 views, and each finalist in one.
+    measure::diff::check_memory(&experiment, 250).map_err(usage)?;
     let mut outputs = outputs(output, &["html"], &timed.figures, &plan)?;
     let lab = session.open_to_time(experiment, &outputs, timed.all_cores)?;
 

@@ -13,7 +13,7 @@ use crate::scene::{Experiment, Setup};
 /// The views that the search starts with. The judge's others are kept for checking its result.
 pub const SEARCH_VIEWS: usize = 12;
 /// The views of one check.
-const CHECK_VIEWS: usize = 8;
+const CHECK_VIEWS: usize = 16;
 /// Enough for two checks that fail, and a third.
 pub const ALL_VIEWS: usize = SEARCH_VIEWS + 3 * CHECK_VIEWS;
 /// A change must cut the time by this factor. Less is not worth its error, and may be noise.

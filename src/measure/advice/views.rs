@@ -97,8 +97,10 @@ impl Motion {
         };
         let ahead = camera.target - camera.eye;
         match self {
+            // Highlights depend on the roll too, since the lights do not turn with the mesh.
             Self::MeshTurns => View::Turned(
-                (DQuat::from_rotation_x(60_f64.to_radians() * tilt)
+                (DQuat::from_rotation_z(2.0 * PI * step * 3_f64.sqrt())
+                    * DQuat::from_rotation_x(tilt.asin())
                     * DQuat::from_rotation_y(around))
                 .as_quat(),
             ),
