@@ -172,6 +172,11 @@ pub fn run(
     let (bottleneck, lighting_share) = Bottleneck::of(&bench.results[0], &reference);
 
     let own = points.remove(0);
+    // Among many, each gets few samples. Before the likely winner is dropped, it is timed alone.
+    if let Some(point) = points.iter_mut().find(|it| it.looks_same).filter(|it| !it.is_quicker) {
+        let bench = judge.time(&[&reference, &point.setup], 2 * limit, &unstoppable)?;
+        point.take_times(&bench, SetupId(1));
+    }
     points.retain(|point| point.is_quicker);
     points.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
     let frontier: Vec<Point> = [own]
