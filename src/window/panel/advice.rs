@@ -46,6 +46,8 @@ fn result(ui: &mut Ui, state: &mut EditorState, advice: &Advice) {
         state.plan.versus.first().is_some_and(|it| {
             it.settings == point.worst_view[1].settings
                 && it.world.material == point.setup.world.material
+                && (&it.world.mesh, it.world.faces)
+                    == (&point.setup.world.mesh, point.setup.world.faces)
         })
     };
     let mut chosen = plot(ui, advice, &is_shown);
