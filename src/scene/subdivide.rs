@@ -164,27 +164,36 @@ mod tests {
         }
     }
 
+    /// Each edge's ends, in the order of its triangle.
+    fn edges(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 2]> {
+        let of_triangle = |&[a, b, c]: &[u32; 3]| [[a, b], [b, c], [c, a]];
+        let ends = mesh.indices.as_chunks().0.iter().flat_map(of_triangle);
+        ends.map(|ends| ends.map(|index| mesh.positions[index as usize]))
+    }
+
     #[test]
     fn only_long_edges_are_split_and_no_crack_opens() {
         let mut rng = fastrand::Rng::with_seed(16);
-        for shape in [Shape::Cube, Shape::Knot, Shape::Torus, Shape::Sphere].repeat(3) {
-            let (mut coarse, most) = (shape.mesh(rng.u32(12..400)), 0.05 + 0.3 * rng.f32());
-            let stretch = Vec3::new(1.0, rng.f32(), 0.05 + rng.f32());
-            coarse.positions.iter_mut().for_each(|point| *point *= stretch);
+        for _ in 0..20 {
+            // A tetrahedron whose faces share no vertex, as at the seams of a real mesh.
+            let points = [(); 4].map(|()| Vec3::new(rng.f32(), rng.f32(), rng.f32()));
+            let mut coarse = Shape::Cube.mesh(12);
+            coarse.indices = (0..12).collect();
+            coarse.parts[0].indices = 0..12;
+            for (at, corner) in [0, 1, 2, 0, 3, 1, 1, 3, 2, 2, 3, 0].into_iter().enumerate() {
+                coarse.positions[at] = points[corner];
+            }
+            let most = 0.05 + 0.5 * rng.f32();
             let fine = split_long_edges(&coarse, most).unwrap();
             assert!((volume(&fine) - volume(&coarse)).abs() < 1e-5);
-            assert_eq!(fine.parts.last().unwrap().indices.end as usize, fine.indices.len());
-            // In a closed mesh, each edge is also that of another triangle.
-            let mut open = std::collections::HashMap::<_, i32>::new();
-            for (corner, &index) in fine.indices.iter().enumerate() {
-                let next = fine.indices[corner - corner % 3 + (corner + 1) % 3];
-                let ends = [index, next].map(|at| fine.positions[at as usize]);
-                assert!(ends[0].distance(ends[1]) <= most * 1.0001);
-                let [from, to] = ends.map(|end| (end + 0.0).to_array().map(f32::to_bits));
-                *open.entry([from.min(to), from.max(to)]).or_default() += from.cmp(&to) as i32;
-            }
-            assert!(shape != Shape::Cube || open.values().all(|&count| count == 0));
+            assert_eq!(fine.parts[0].indices.end as usize, fine.indices.len());
             assert_eq!(split_long_edges(&fine, most).unwrap(), fine);
+
+            let bits = |ends: [Vec3; 2]| ends.map(|end| end.to_array().map(f32::to_bits));
+            let all: std::collections::HashSet<_> = edges(&fine).map(bits).collect();
+            for [from, to] in edges(&fine) {
+                assert!(from.distance(to) <= 1.0001 * most && all.contains(&bits([to, from])));
+            }
         }
         assert!(split_long_edges(&Shape::Cube.mesh(12), 1e-5).is_err());
     }
