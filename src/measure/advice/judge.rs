@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use image::RgbImage;
 
-use super::levers::deferred;
+use super::deferred;
 use super::views::View;
 use crate::lab::Lab;
 use crate::measure::bench::{self, Bench};

@@ -7,7 +7,7 @@ use super::judge::Judge;
 use crate::scene::mesh::{Faces, Mesh};
 use crate::scene::subdivide::split_long_edges;
 use crate::scene::{
-    Color, ColorSpace, Content, EnvironmentSource, LightingModel, LightingStage, Precision, Setup,
+    Color, ColorSpace, Content, EnvironmentSource, LightingModel, Precision, Setup,
 };
 
 /// A change that leaves the lights and the stages alone.
@@ -115,12 +115,6 @@ impl Lever {
 /// To three decimals, so that the flags can be read.
 fn rounded(color: Vec3) -> Vec3 {
     (1000.0 * color).round() / 1000.0
-}
-
-/// `setup` at the deferred stage, if it can be drawn so.
-pub fn deferred(setup: &Setup) -> Option<Setup> {
-    Some(setup.changed(|it| it.settings.stage = LightingStage::Deferred))
-        .filter(|it| it.check().is_ok())
 }
 
 /// For each of the rising `budgets`, the shortest `--max-edge` that adds no more triangles than that.

@@ -129,6 +129,12 @@ pub fn reference_of(setup: &Setup) -> Setup {
     })
 }
 
+/// `setup` at the deferred stage, if it can be drawn so.
+fn deferred(setup: &Setup) -> Option<Setup> {
+    Some(setup.changed(|it| it.settings.stage = LightingStage::Deferred))
+        .filter(|it| it.check().is_ok())
+}
+
 /// Answers the `question` for `setup`. If `proceed` gives [`Interrupted`] once the search has begun,
 /// the best so far is still checked and timed, briefly.
 pub fn run(

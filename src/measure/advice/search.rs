@@ -10,10 +10,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::engine::Engine;
-use super::levers::{Lever, deferred, edge_lengths};
+use super::levers::{Lever, edge_lengths};
 use super::light_order::LightOrder;
-use super::reference_of;
 use super::trials::{Outcome, Trial, Trials};
+use super::{deferred, reference_of};
 use crate::lab::Lab;
 use crate::render::{Target, overdraw};
 use crate::scene::lightmap::BakeTarget;

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use super::deferred;
 use super::engine::Engine;
 use super::judge::{Judge, Worst};
-use super::levers::deferred;
 use crate::measure::sample_queue::Workload;
 use crate::measure::sampler;
 use crate::measure::tiling::{Targets, Tiling};
