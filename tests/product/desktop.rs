@@ -130,8 +130,16 @@ self.tool("timeout", "20 import -silent -window WINDOW -quality 11 png24:-").out
     }
 
     /// Closes the window as its close button would. Success includes validation's silence.
-    pub fn close(self) {
-        self.xdotool("key alt+F4");
+    pub fn close(mut self) {
+        // A window manager that has only just started can miss a key.
+        let mut last_press = None::<Instant>;
+        eventually("an exit", || {
+            if last_press.is_none_or(|last| last.elapsed() > Duration::from_secs(10)) {
+                self.xdotool("key alt+F4");
+                last_press = Some(Instant::now());
+            }
+            self.program.0.try_wait().unwrap()
+        });
         self.wait();
     }
 
