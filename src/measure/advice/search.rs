@@ -58,7 +58,7 @@ pub fn run(lab: &Lab, trials: &mut Trials, may_bake: bool) -> Result<()> {
         }
         search.split_edges(&search.trials.best(), &lengths)?;
         search.move_materials(&search.trials.best())?;
-        search.defer(&search.trials.best())?;
+        search.defer(&reference)?;
         if !search.trials.learn_from_check()? {
             return search.try_the_cheapest(&reference);
         }
@@ -204,14 +204,15 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// Where pixels are drawn over, a G-buffer lights each only once.
-    fn defer(&mut self, best: &Trial) -> Result<()> {
-        let own = &self.trials.judge.reference.world;
-        let plain = reference_of(&best.setup).changed(|it| {
+    /// Where pixels are drawn over, a G-buffer lights each only once. That changes the picture so
+    /// little that it is kept even if it is not the best, in case the best fails its check.
+    fn defer(&mut self, reference: &Trial) -> Result<()> {
+        let own = &reference.setup.world;
+        let plain = reference_of(&self.trials.best().setup).changed(|it| {
             (it.world.mesh, it.world.lights) = (own.mesh.clone(), own.lights.clone());
             it.world.file_lights = own.file_lights;
         });
-        deferred(&plain).map_or(Ok(()), |setup| self.trials.attempt(best, setup).map(drop))
+        deferred(&plain).map_or(Ok(()), |setup| self.trials.attempt(reference, setup).map(drop))
     }
 
     /// Gives a cheaper stage to each material that can bear it.
