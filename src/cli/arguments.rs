@@ -179,7 +179,7 @@ pub struct Compare {
     /// Take the error against this picture, in place of the first set-up's
     #[arg(long, value_name = "FILE.png")]
     pub reference: Option<PathBuf>,
-    /// Sample for this long, all set-ups together [default: until ±0.5%, or about 3]
+    /// Sample for this long, all set-ups together [default: until ±0.5%, or 3; 12 with --max-ratio]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
     pub time: Option<Duration>,
     /// Also write a page, or a table for a pull request; repeatable

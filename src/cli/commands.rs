@@ -150,7 +150,7 @@ pub fn compare(session: &Session, arguments: &Compare) -> Result<bool> {
     words.extend(reference_flag(reference));
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let header = with_nan_warnings(timed_header(&lab, &plan, &words, time, timed)?, &lab)?;
-    let budget = time.map_or(measure::compare::DEFAULT_BUDGET, Budget::Exactly);
+    let budget = time.map_or(gate.default_budget(), Budget::Exactly);
     let compared = measure::compare::run(
         &lab,
         picture.as_ref(),

@@ -15,9 +15,6 @@ use crate::lab::Lab;
 use crate::options::Plan;
 use crate::scene::Experiment;
 
-/// Keeps a whole run of two set-ups under 5 seconds.
-pub const DEFAULT_BUDGET: Budget = Budget::AtMost(Duration::from_millis(3000));
-
 /// What a candidate must keep to.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Gate {
@@ -28,6 +25,13 @@ pub struct Gate {
 }
 
 impl Gate {
+    /// How long to sample, unless the user says.
+    pub fn default_budget(&self) -> Budget {
+        // Without a limit, a run of two set-ups stays under 5 seconds. With one, a noisy CI runner
+        // needs longer, or a wide interval would let a slower shader through.
+        Budget::AtMost(Duration::from_secs(if self.max_ratio.is_some() { 12 } else { 3 }))
+    }
+
     /// Refuses limits that `experiment` could never be held to.
     pub fn check(&self, experiment: &Experiment, has_reference: bool) -> Result<()> {
         let has_pair = experiment.pairs().next().is_some();
