@@ -109,8 +109,7 @@ pub(super) fn finalists(trials: &mut Trials) -> Result<Vec<Point>> {
     let (mut least_error, mut passing) = (f64::MAX, 0);
     for trial in by_cost.iter().filter(|trial| trial.worst.patch < max_error) {
         if passing < FINALISTS[0] && (passing == 0 || trial.worst.patch < 0.8 * least_error) {
-            let unseen = trials.check(&trial.setup)?;
-            let point = Point::new(judge, &trial.setup, trial.worst.max(unseen), max_error)?;
+            let point = Point::new(judge, &trial.setup, trials.check(trial)?, max_error)?;
             (least_error, passing) =
                 (least_error.min(point.patch), passing + usize::from(point.looks_same));
             points.push(point);

@@ -6,15 +6,15 @@ use super::deferred;
 use super::engine::Engine;
 use super::judge::{Judge, Worst};
 use crate::measure::sample_queue::Workload;
-use crate::measure::sampler;
 use crate::measure::tiling::{Targets, Tiling};
+use crate::measure::{flip, sampler};
 use crate::scene::{Experiment, Setup};
 
 /// The views that the search starts with. The judge's others are kept for checking its result.
 pub const SEARCH_VIEWS: usize = 12;
 /// The views of one check.
 const CHECK_VIEWS: usize = 16;
-/// Enough for two checks that fail, and a third.
+/// Enough for three checks.
 pub const ALL_VIEWS: usize = SEARCH_VIEWS + 3 * CHECK_VIEWS;
 /// A change must cut the time by this factor. Less is not worth its error, and may be noise.
 const WORTH_IT: f64 = 0.97;
@@ -50,7 +50,7 @@ pub struct Trials<'a> {
     views: usize,
     /// Each set-up that was timed, with its cost.
     costs: Vec<(Setup, f64)>,
-    /// Each set-up that was checked in the views after those, with its error there.
+    /// Each set-up that was checked in the views after those, with its error in them all.
     checks: Vec<(Setup, Worst)>,
     /// With room for enough copies that the drawing outweighs a pass's fixed cost.
     targets: Targets,
@@ -113,23 +113,29 @@ impl<'a> Trials<'a> {
         self.judge.worst(setup, 0..self.views, self.max_error)
     }
 
-    /// The error of `setup` in views that the search has not used.
-    pub fn check(&mut self, setup: &Setup) -> Result<Worst> {
+    /// The error of a `trial` once it has also been seen in views that the search has not used.
+    pub fn check(&mut self, trial: &Trial) -> Result<Worst> {
+        let (judge, setup) = (self.judge, &trial.setup);
         if let Some((_, worst)) = self.checks.iter().find(|(known, _)| known == setup) {
             return Ok(*worst);
         }
-        let worst =
-            self.judge.worst(setup, self.views..self.views + CHECK_VIEWS, self.max_error)?;
+        let unseen = self.views..ALL_VIEWS.min(self.views + CHECK_VIEWS);
+        let mut worst = trial.worst.max(judge.worst(setup, unseen, self.max_error)?);
+        // An estimate can be a little low, which matters only near the threshold.
+        if (0.9 * self.max_error..self.max_error).contains(&worst.patch) {
+            worst.patch =
+                flip::patch(judge.picture(worst.view)?, &judge.painter(setup)?(worst.view)?);
+        }
         self.checks.push((setup.clone(), worst));
         Ok(worst)
     }
 
-    /// Checks the best trial. If it fails, and views are left for another check, the search gets
-    /// those of this one. Returns whether it should go on with them.
+    /// Checks the best trial. If it fails, the search gets the views of that check, while there are
+    /// any. Returns whether it should go on with them.
     pub fn learn_from_check(&mut self) -> Result<bool> {
-        let best = self.best().setup;
-        if self.views + CHECK_VIEWS == ALL_VIEWS
-            || best == self.judge.reference
+        let best = self.best();
+        if self.views == ALL_VIEWS
+            || best.setup == self.judge.reference
             || self.check(&best)?.patch < self.max_error
         {
             return Ok(false);
@@ -137,7 +143,7 @@ impl<'a> Trials<'a> {
         for index in 1..self.all.len() {
             let trial = self.all[index].clone();
             if self.passes(&trial) {
-                self.all[index].worst = trial.worst.max(self.check(&trial.setup)?);
+                self.all[index].worst = self.check(&trial)?;
             }
         }
         (self.views, self.checks) = (self.views + CHECK_VIEWS, Vec::new());
