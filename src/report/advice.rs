@@ -83,7 +83,7 @@ pub fn reason(Advice { stages, question, .. }: &Advice) -> String {
             true => format!("though it would save {saving} of the time"),
             false => "and it saves no clear time".into(),
         };
-        format!("per vertex {}, {gain}", error("above"))
+        format!("per vertex, {}, {gain}", error("above"))
     } else if stages.saves {
         format!("{}, and it saves {saving} of the time", error("below"))
     } else {

@@ -53,7 +53,9 @@ pub fn show(ui: &mut Ui, show_lobes: &mut bool, displayed: &Displayed) {
             }
         },
     );
-    ui.small(displayed.cost_sentence());
+    // There is room for only the first sentence.
+    let whole = displayed.cost_sentence();
+    ui.small(whole.split_inclusive(". ").next().unwrap_or_default()).on_hover_text(&*whole);
 }
 
 /// The lobes of the last model.
