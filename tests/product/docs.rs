@@ -137,7 +137,7 @@ fn every_flag_is_in_the_reference() {
         let flags =
             help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help");
         flags.for_each(|flag| {
-            assert!(reference.contains(flag.split([',', '[']).next().unwrap()), "{flag}")
+            assert!(reference.contains(flag.split([',', '[', ']']).next().unwrap()), "{flag}")
         });
     }
 }
